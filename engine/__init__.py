@@ -1,0 +1,1 @@
+"""Everything Siftcast computes. No Qt and no printing."""

@@ -1,0 +1,12 @@
+"""The one error that users are meant to read."""
+
+
+class InputError(Exception):
+    """Bad input. The message names the cause and the way out in words that fit the window and the terminal.
+
+    `option` is the command-line spelling of the way out, such as "--bars daily"; only the terminal shows it.
+    """
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option

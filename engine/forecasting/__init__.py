@@ -1,0 +1,1 @@
+"""One-step price forecasts: the models and the two protocols that run them."""

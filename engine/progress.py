@@ -1,0 +1,71 @@
+"""How a running study reports, shows partial results and learns that it was cancelled."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, pairwise
+from threading import Event
+
+
+class Cancelled(Exception):
+    """The user no longer wants this result."""
+
+
+@dataclass(frozen=True)
+class Progress:
+    """A study's line to its caller. `Progress()` listens to nothing and never cancels."""
+
+    on_report: Callable[[float, str], None] | None = None
+    on_partial: Callable[[object], None] | None = None
+    cancelled: Event = field(default_factory=Event)
+    span: tuple[float, float] = (0.0, 1.0)
+
+    def check(self) -> None:
+        """Raise if cancelled. Safe on any thread; long work calls it several times a second."""
+        if self.cancelled.is_set():
+            raise Cancelled
+
+    def report(self, done: float, doing: str) -> None:
+        """Say which share of this part is done, from 0 to 1."""
+        self.check()
+        if self.on_report:
+            start, stop = self.span
+            self.on_report(start + done * (stop - start), doing)
+
+    def publish(self, partial: object) -> None:
+        """Hand over a partial result, which must not change afterwards."""
+        self.check()
+        if self.on_partial:
+            self.on_partial(partial)
+
+    def split(self, *costs: float) -> list["Progress"]:
+        """One progress for each consecutive part of the work, sized by its expected cost."""
+        start, stop = self.span
+        scale = (stop - start) / (sum(costs) or 1)
+        marks = [start + scale * spent for spent in accumulate(costs, initial=0.0)]
+        return [replace(self, span=span) for span in pairwise(marks)]
+
+    def muted(self) -> "Progress":
+        """A progress that can only be cancelled, for inner work that the caller accounts for."""
+        return Progress(cancelled=self.cancelled)
+
+
+class TimeLeft:
+    """Estimates the rest of a run from its recent pace, so that start-up costs are soon forgotten."""
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock = clock
+        self._marks: list[tuple[float, float]] = []
+
+    def after(self, done: float) -> str:
+        """Note that this share is done and word the estimate; empty until there is a pace to go by."""
+        now = self._clock()
+        if not self._marks or now - self._marks[-1][0] >= 0.2:
+            self._marks.append((now, done))
+        then, done_then = self._marks[len(self._marks) // 3]
+        if now - then < 0.5 or done <= done_then:
+            return ""
+        seconds = (1 - done) * (now - then) / (done - done_then)
+        if seconds < 90:
+            return f"about {max(1, round(seconds))} s left"
+        return f"about {round(seconds / 60)} min left"

@@ -1,0 +1,1 @@
+"""Trading rules, fills, costs and performance."""
