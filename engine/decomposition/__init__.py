@@ -1,0 +1,1 @@
+"""Splitting a series into cycles and a trend: EMD, EEMD and CEEMDAN."""

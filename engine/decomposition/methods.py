@@ -1,0 +1,126 @@
+"""EMD, EEMD and CEEMDAN of a series of unit standard deviation, on any sifter."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.decomposition.noise import Noise
+from engine.decomposition.rules import FEWEST_EXTREMA
+from engine.decomposition.sifters import Sifter
+
+# Runs work on each batch and yields the results in order: `map`, or its equal on threads.
+BatchMap = Callable[[Callable[[range], Floats], Iterable[range]], Iterator[Floats]]
+
+
+def default_imfs(length: int) -> int:
+    """floor(log2 length) - 1: each IMF has about twice the period of the one before."""
+    return max(1, length.bit_length() - 2)
+
+
+def standardize(series: Floats) -> tuple[Floats, float]:
+    """The series with mean 0 and standard deviation 1, and the scale that restores it (0 if constant)."""
+    moves = series - series[-1]
+    reach = float(np.abs(moves).max())
+    if not np.isfinite(reach):
+        raise ValueError("Only finite values can be decomposed.")
+    if reach == 0:
+        return moves, 0.0
+    # Dividing first keeps the squares from overflowing or vanishing.
+    moves /= reach
+    moves -= moves.sum() / len(moves)
+    deviation = float(np.sqrt(np.square(moves).sum() / len(moves)))
+    return moves / deviation, reach * deviation
+
+
+@dataclass(frozen=True)
+class Ensemble:
+    """Noisy copies of a series, sifted in batches of pairs.
+
+    Batches are summed in order, and their size must not depend on the number of threads.
+    """
+
+    sifter: Sifter
+    noise: Noise
+    strength: float
+    pairs_per_batch: int
+    map_batches: BatchMap = map
+
+    def sums(
+        self, series: Floats, noise_of: Callable[[range], Floats], slots: int
+    ) -> Iterator[tuple[int, Floats]]:
+        """Yield the number of trials done and the sum of their IMFs, in an array that is then reused."""
+        pairs = range(self.noise.pairs)
+        starts = pairs[:: self.pairs_per_batch]
+
+        def sift_batch(batch: range) -> Floats:
+            noise = noise_of(batch)
+            copies = np.empty((2 * len(batch), len(series)))
+            np.add(series, noise, out=copies[: len(batch)])
+            np.subtract(series, noise, out=copies[len(batch) :])
+            return self.sifter.peel(copies, slots)
+
+        total = np.zeros((slots, len(series)))
+        batches = (pairs[start : start + self.pairs_per_batch] for start in starts)
+        for start, imfs in zip(starts, self.map_batches(sift_batch, batches), strict=True):
+            total += imfs
+            yield 2 * min(start + self.pairs_per_batch, len(pairs)), total
+
+
+def emd(series: Floats, most_imfs: int, sifter: Sifter) -> Iterator[Floats]:
+    """Yield the IMFs, fastest first (Huang et al. 1998)."""
+    residue = series[np.newaxis].copy()
+    for _ in range(most_imfs):
+        imf = sifter.peel(residue, 1)[0]
+        if not imf.any():
+            return
+        yield imf
+
+
+def eemd(series: Floats, slots: int, ensemble: Ensemble) -> Iterator[tuple[int, Floats]]:
+    """Yield the number of trials done and the running sum of their IMFs (Wu and Huang 2009)."""
+    return ensemble.sums(series, lambda batch: ensemble.strength * ensemble.noise.of(batch), slots)
+
+
+def ceemdan(
+    series: Floats, most_imfs: int, ensemble: Ensemble, on_trials: Callable[[int], None] = lambda done: None
+) -> Iterator[Floats]:
+    """Yield the IMFs, fastest first (Torres et al. 2011). `on_trials` hears how far the current one is."""
+    modes = _NoiseModes(ensemble.noise, ensemble.sifter)
+    residue = series
+    for stage in range(most_imfs):
+        if ensemble.sifter.count_extrema(residue) < FEWEST_EXTREMA:
+            return
+        noise_of = modes.scaled(stage, ensemble.strength * float(residue.std()))
+        for done, total in ensemble.sums(residue, noise_of, 1):  # noqa: B007
+            on_trials(done)
+        imf = total[0] / done
+        residue = residue - imf
+        yield imf
+
+
+class _NoiseModes:
+    """What CEEMDAN adds at each stage: the noise itself, then its first IMF, its second, and so on."""
+
+    def __init__(self, noise: Noise, sifter: Sifter) -> None:
+        self._noise = noise
+        self._sifter = sifter
+        self._residues: dict[range, Floats] = {}
+
+    def scaled(self, stage: int, scale: float) -> Callable[[range], Floats]:
+        """The noise of a batch at this stage. Ask once for each batch, stage after stage."""
+        return lambda batch: scale * self._mode(stage, batch)
+
+    def _mode(self, stage: int, batch: range) -> Floats:
+        if stage == 0:
+            return self._noise.of(batch)
+        residues = self._residues.get(batch)
+        if residues is None:
+            residues = self._noise.of(batch).copy()
+            self._sifter.peel(residues, stage - 1)
+            if self._noise.fits_in_memory:
+                self._residues[batch] = residues
+        before = residues.copy()
+        self._sifter.peel(residues, 1)
+        return before - residues

@@ -1,0 +1,62 @@
+"""The two ways to sift, behind one interface."""
+
+import threading
+from typing import Protocol
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.decomposition.kernel.compiling import compile_kernel
+from engine.decomposition.kernel.sift import count_extrema, new_scratch, sift_rows
+from engine.decomposition.rules import ENSEMBLE_SIFTS, UNTIL_SETTLED
+from engine.progress import Progress
+from engine.settings import Method, SiftSettings
+
+# Bars sifted between two looks at the cancel flag: some tens of milliseconds.
+_BARS_PER_CALL = 2_000_000
+
+
+class Sifter(Protocol):
+    """Sifts signals of one length and of about unit size. Safe to share among threads."""
+
+    def peel(self, rows: Floats, slots: int) -> Floats:
+        """Take the first `slots` IMFs out of each row, in place. Returns their sums, shape (slots, bars)."""
+
+    def count_extrema(self, series: Floats) -> int:
+        """How many extrema a sift would see; none in a flat series."""
+
+
+class FastSifter(threading.local):
+    """The compiled kernel. Each thread gets scratch memory of its own."""
+
+    def __init__(self, length: int, sifts: int, progress: Progress) -> None:
+        self._length = length
+        self._sifts = sifts
+        self._progress = progress
+        self._scratch = new_scratch(length)
+
+    def peel(self, rows: Floats, slots: int) -> Floats:
+        assert rows.shape[1] == self._length, "the kernel checks no bounds"
+        totals = np.zeros((slots, self._length))
+        cursor = np.zeros(3, np.int64)
+        budget = 1 + _BARS_PER_CALL // (self._length + 32)
+        while True:
+            self._progress.check()
+            if sift_rows(rows, totals, self._sifts, self._scratch, cursor, budget):
+                return totals
+
+    def count_extrema(self, series: Floats) -> int:
+        assert len(series) == self._length, "the kernel checks no bounds"
+        return count_extrema(series, self._scratch)
+
+
+def make_sifter(length: int, method: Method, sift: SiftSettings, progress: Progress) -> Sifter:
+    """The sifter that the settings ask for, ready to run."""
+    sifts = sift.sifts or (UNTIL_SETTLED if method == "emd" else ENSEMBLE_SIFTS)
+    if sift.sifter == "reference":
+        # EMD-signal is slow to import and seldom wanted.
+        from engine.decomposition.reference import ReferenceSifter
+
+        return ReferenceSifter(sifts, progress)
+    compile_kernel(progress)
+    return FastSifter(length, sifts, progress)
