@@ -14,6 +14,8 @@ from engine.settings import Method, RunSettings, SiftSettings
 
 # Threads take whole windows here, so a batch only has to fit the processor's cache.
 _BARS_PER_BATCH = 16_000
+# Below this many bars in all of a window's trials, threads lose more on Python's lock than they gain.
+_FEWEST_BARS_FOR_THREADS = 1000
 
 
 def edge_slots(window: int, sift: SiftSettings) -> int:
@@ -66,7 +68,8 @@ def right_edges(
             edge[: len(imfs)] = scale * imfs[:, -depth:]
         edge[-1] = moves[-depth:] - edge[:-1].sum(axis=0)
 
-    if run.threads == 1:
+    trials = 1 if method == "emd" else sift.trials
+    if run.threads == 1 or trials * window < _FEWEST_BARS_FOR_THREADS:
         for bar in bars:
             fill_edge(bar)
     else:

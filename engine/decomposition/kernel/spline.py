@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from numba import float64, int64, types, void
 
 from engine.decomposition.kernel.compiling import compiled
-from engine.decomposition.kernel.lanes import WIDTH, Pointer, count_up_to_zero, load, spread, store
+from engine.decomposition.kernel.lanes import WIDTH, Lanes, Pointer, count_up_to_zero, load, spread, store
 
 _HUGE = 2.0**600
 
@@ -52,25 +52,24 @@ def _eliminate(knots: Knots, first: int, last: int) -> float:
     """
     gaps, slopes, offsets, couplings = knots.gaps, knots.slopes, knots.offsets, knots.couplings
     outer, gap, slope = gaps[first], gaps[first + 2], slopes[first + 2]
-    minor = outer + 2 * gap
-    coupled_minor = gap - outer
-    coupling = coupled_minor / minor
-    offset = (slope - slopes[first]) * gap / ((outer + gap) * minor)
+    coupling = (gap - outer) / (outer + 2 * gap)
+    offset = (slope - slopes[first]) * gap / ((outer + gap) * (outer + 2 * gap))
     offsets[first + 2], couplings[first + 2] = offset, coupling
 
     knot = first + 4
     while knot < last - 2:
-        next_gap, next_slope = gaps[knot], slopes[knot]
-        next_minor = 2 * (gap + next_gap) * minor - gap * coupled_minor
-        inverse_pivot = minor / next_minor
-        offset = (next_slope - slope) * inverse_pivot - gap * inverse_pivot * offset
-        coupling = next_gap * inverse_pivot
-        offsets[knot], couplings[knot] = offset, coupling
-        minor, coupled_minor = next_minor, next_gap * minor
-        gap, slope = next_gap, next_slope
-        if minor > _HUGE:
-            minor, coupled_minor = minor / _HUGE, coupled_minor / _HUGE
-        knot += 2
+        # Minors grow without bound. Rescaling in a loop of its own keeps that off the inner loop's path.
+        minor, coupled_minor = 1.0, coupling
+        while knot < last - 2 and minor < _HUGE:
+            next_gap, next_slope = gaps[knot], slopes[knot]
+            next_minor = 2 * (gap + next_gap) * minor - gap * coupled_minor
+            inverse_pivot = minor / next_minor
+            offset = (next_slope - slope) * inverse_pivot - gap * inverse_pivot * offset
+            coupling = next_gap * inverse_pivot
+            offsets[knot], couplings[knot] = offset, coupling
+            minor, coupled_minor = next_minor, next_gap * minor
+            gap, slope = next_gap, next_slope
+            knot += 2
 
     outer = gaps[knot]
     turn = (slopes[knot] - slope) * gap / (gap + outer)
@@ -81,6 +80,28 @@ def _eliminate(knots: Knots, first: int, last: int) -> float:
     return bend + outer * knots.inverse_gaps[knot - 2] * (bend - (offset - coupling * bend))
 
 
+@compiled(void(KnotsType, int64, float64, float64, Pointer, int64, int64, Lanes))
+def _draw_segment(
+    knots: Knots, knot: int, bend: float, right_bend: float, envelope: Any, bar: int, stop: int, near: Any
+) -> None:
+    """Draw the cubic that starts at `knot`, from `bar` down to after `stop` and a little beyond.
+
+    `near` is how far the first vector's bars lie from the cubic's right knot.
+    """
+    constant = spread(knots.values[knot + 2])
+    linear = spread(knots.slopes[knot] + knots.gaps[knot] * (2 * right_bend + bend))
+    square = spread(3 * right_bend)
+    cubic = spread((right_bend - bend) * knots.inverse_gaps[knot])
+    while True:
+        far = near - spread(WIDTH)
+        store(envelope, bar + 1 - WIDTH, constant + near * (linear + near * (square + near * cubic)))
+        store(envelope, bar + 1 - 2 * WIDTH, constant + far * (linear + far * (square + far * cubic)))
+        bar -= 2 * WIDTH
+        if bar <= stop:
+            return
+        near = far - spread(WIDTH)
+
+
 @compiled(void(KnotsType, int64, int64, Pointer, int64))
 def draw_envelope(knots: Knots, first: int, last: int, envelope: Any, length: int) -> None:
     """Evaluate the spline through knots `first` to `last` at every bar.
@@ -88,41 +109,36 @@ def draw_envelope(knots: Knots, first: int, last: int, envelope: Any, length: in
     It goes from right to left, solving as it draws. Whole vectors are stored and may overrun to the left,
     where the next segment overwrites them, so `envelope` needs `2 * WIDTH` spare places before it.
     """
-    if last - first > 4:
-        right_bend = _eliminate(knots, first, last)
-        extrapolation = knots.gaps[first] * knots.inverse_gaps[first + 2]
-        continuation = 1.0
-    else:
-        # Three knots cannot fix a not-a-knot spline; take the natural one.
+    # Three knots cannot fix a not-a-knot spline; the natural one has no bend at its ends.
+    natural = last - first == 4
+    if natural:
         span = knots.times[last] - knots.times[first]
         knots.offsets[first + 2] = (knots.slopes[first + 2] - knots.slopes[first]) / (2 * span)
-        knots.couplings[first + 2] = 0.0
-        right_bend = extrapolation = continuation = 0.0
+        knots.couplings[first + 2] = right_bend = 0.0
+    else:
+        right_bend = _eliminate(knots, first, last)
 
     further_bend = 0.0
     right = int(knots.times[last])
     knot = last - 2
     while knot >= first and right >= 0:
         left = int(knots.times[knot])
+        # Most segments lie wholly within the signal; only those at its ends need clipping.
+        while right < length and left >= 0 and knot > first:
+            bend = knots.offsets[knot] - knots.couplings[knot] * right_bend
+            _draw_segment(knots, knot, bend, right_bend, envelope, right, left, count_up_to_zero())
+            further_bend, right_bend, right = right_bend, bend, left
+            knot -= 2
+            left = int(knots.times[knot])
         if knot > first:
             bend = knots.offsets[knot] - knots.couplings[knot] * right_bend
         else:
-            bend = continuation * right_bend + extrapolation * (right_bend - further_bend)
+            ratio = knots.gaps[first] * knots.inverse_gaps[first + 2]
+            bend = 0.0 if natural else right_bend + ratio * (right_bend - further_bend)
             left = -1
-        constant = spread(knots.values[knot + 2])
-        linear = spread(knots.slopes[knot] + knots.gaps[knot] * (2 * right_bend + bend))
-        square = spread(3 * right_bend)
-        cubic = spread((right_bend - bend) * knots.inverse_gaps[knot])
-
-        bar, stop = min(right, length - 1), max(left, -1)
-        near = count_up_to_zero() + spread(bar - right)
-        while True:
-            far = near - spread(WIDTH)
-            store(envelope, bar + 1 - WIDTH, constant + near * (linear + near * (square + near * cubic)))
-            store(envelope, bar + 1 - 2 * WIDTH, constant + far * (linear + far * (square + far * cubic)))
-            bar -= 2 * WIDTH
-            if bar <= stop:
-                break
-            near = far - spread(WIDTH)
+        if left < length - 1:
+            bar = min(right, length - 1)
+            near = count_up_to_zero() + spread(bar - right)
+            _draw_segment(knots, knot, bend, right_bend, envelope, bar, max(left, -1), near)
         further_bend, right_bend, right = right_bend, bend, left
         knot -= 2

@@ -1,0 +1,76 @@
+"""The sift kernel against EMD-signal on the same work, side by side: `python -m benchmarks.sifting`."""
+
+import time
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PyEMD import EEMD, EMD
+
+from engine.arrays import Floats
+from engine.decomposition.edges import right_edges
+from engine.decomposition.whole import decompose
+from engine.progress import Progress
+from engine.settings import RunSettings, SiftSettings
+
+TRIALS, SIFTS = 100, 10
+# EMD-signal's cost is linear in the trials, so it runs this many and is scaled up.
+REFERENCE_TRIALS = 10
+WINDOW, WINDOWS = 104, 100
+
+
+def best_seconds(work: Callable[[], object], repeats: int, clock: Callable[[], float]) -> float:
+    seconds = []
+    for _ in range(repeats):
+        started = clock()
+        work()
+        seconds.append(clock() - started)
+    return min(seconds)
+
+
+def random_walk(bars: int) -> Floats:
+    return 100 * np.exp(np.random.default_rng(0).normal(0, 0.02, bars).cumsum())
+
+
+def our_eemd(series: Floats, imfs: int, threads: int) -> None:
+    sift = SiftSettings(trials=TRIALS, sifts=SIFTS, imfs=imfs)
+    decompose(series, "eemd", sift, RunSettings(threads=threads), Progress())
+
+
+def our_edges(series: Floats, imfs: int, threads: int) -> None:
+    sift = SiftSettings(trials=TRIALS, sifts=SIFTS, imfs=imfs)
+    right_edges(np.log(series), WINDOW - 1, WINDOW, 8, "eemd", sift, RunSettings(threads=threads), Progress())
+
+
+def emd_signal_seconds(series: Floats, imfs: int) -> float:
+    # EMD-signal measures its noise against the series' range, and we against its standard deviation.
+    width = SiftSettings().noise * series.std() / np.ptp(series)
+    eemd = EEMD(REFERENCE_TRIALS, width, ext_EMD=EMD(FIXE=SIFTS), parallel=False)
+    eemd.noise_seed(0)
+    seconds = best_seconds(lambda: eemd.eemd(series, max_imf=imfs), 3, time.thread_time)
+    return seconds * TRIALS / REFERENCE_TRIALS
+
+
+def compare(case: str, ours: Callable[[int], None], theirs: float, decompositions: int = 1) -> None:
+    one = best_seconds(partial(ours, 1), 15, time.thread_time) / decompositions
+    elapsed_one, elapsed_two = (best_seconds(partial(ours, count), 15, time.perf_counter) for count in (1, 2))
+    print(f"{case:<28}{one * 1e3:>9.2f}{theirs * 1e3:>15,.0f}{theirs / one:>8.0f}{speedup:>13.2f}")
+
+
+def main() -> None:
+    our_eemd(random_walk(WINDOW), 5, 1)
+    print(
+        f"EEMD, {TRIALS} trials, {SIFTS} sifts. Best processor time on one thread; two threads by the clock."
+    )
+    print(f"EMD-signal runs {REFERENCE_TRIALS} trials of one series or window, scaled to {TRIALS}.\n")
+    print(f"{'':<28}{'ours, ms':>9}{'EMD-signal, ms':>15}{'ratio':>8}{'two threads':>13}")
+    for bars in (435, 4350):
+        series = random_walk(bars)
+        compare(f"{bars:,} bars, 7 IMFs", partial(our_eemd, series, 7), emd_signal_seconds(series, 7))
+    series = random_walk(WINDOW - 1 + WINDOWS)
+    theirs = emd_signal_seconds(series[:WINDOW], 5)
+    compare(f"each window of {WINDOW}, 5 IMFs", partial(our_edges, series, 5), theirs, WINDOWS)
+
+
+if __name__ == "__main__":
+    main()
