@@ -45,6 +45,10 @@ class Progress:
         marks = [start + scale * spent for spent in accumulate(costs, initial=0.0)]
         return [replace(self, span=span) for span in pairwise(marks)]
 
+    def without_partials(self) -> "Progress":
+        """For inner work whose partial results are not the caller's to show."""
+        return replace(self, on_partial=None)
+
     def muted(self) -> "Progress":
         """A progress that can only be cancelled, for inner work that the caller accounts for."""
         return Progress(cancelled=self.cancelled)

@@ -1,11 +1,13 @@
 """Every setting, declared once. The window's form and the commands' options are made from these fields."""
 
+from collections.abc import Collection
 from datetime import date
 from typing import Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.fields import FieldInfo
 
+from engine.catalogue import MODELS, TRADABLE
 from engine.errors import InputError
 
 BarSize = Literal["daily", "weekly", "monthly", "native"]
@@ -35,6 +37,12 @@ def detail(field: FieldInfo, name: Literal["bounds", "option", "unset", "advance
     return field.json_schema_extra[name]
 
 
+def _one_of(models: Collection[str], name: str) -> str:
+    if name not in models:
+        raise InputError(f"There is no model named {name!r}. Choose from {', '.join(models)}.")
+    return name
+
+
 class Group(BaseModel):
     """Settings that belong together. Frozen and hashable, so a result can be keyed by them."""
 
@@ -61,6 +69,9 @@ class Group(BaseModel):
             else:
                 need = fault["msg"].replace("Input should", "must")
             raise InputError(f"{field.title} {need}, not {fault['input']}.", cls.option(name)) from None
+
+    def changed(self, **values: Any) -> Self:
+        return self.checked(**dict(self) | values)
 
 
 class BarSettings(Group):
@@ -117,6 +128,88 @@ class SiftSettings(Group):
     )
 
 
+class ComponentSettings(Group):
+    method: Method = setting(
+        "eemd",
+        "Method",
+        "How the price is split into cycles: once (EMD), or as an average over noisy copies (EEMD, CEEMDAN).",
+    )
+
+
+class ProtocolSettings(Group):
+    protocol: Protocol = setting(
+        "walk-forward",
+        "Protocol",
+        "Walk-forward uses only what was known at the time. Hindsight reproduces the published method, "
+        "which sees the future and cannot be traded.",
+    )
+
+
+class ForecastSettings(ProtocolSettings):
+    models: tuple[str, ...] = setting(
+        tuple(name for name, model in MODELS.items() if model.default),
+        "Models",
+        f"The models to compare, from {', '.join(MODELS)}. The baselines are always included.",
+    )
+    window: int = setting(
+        104,
+        "Window",
+        "How many trailing bars walk-forward decomposes at each step.",
+        (32, 2048),
+        advanced=True,
+    )
+    hidden_units: int = setting(
+        8, "Hidden units", "The size of each network's hidden layer.", (1, 64), advanced=True
+    )
+    restarts: int = setting(
+        5,
+        "Restarts",
+        "How many networks with different starting weights are averaged.",
+        (1, 32),
+        advanced=True,
+    )
+
+    @field_validator("models")
+    @classmethod
+    def _known_models_in_table_order(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        chosen = {_one_of(MODELS, name) for name in names}
+        return tuple(name for name, model in MODELS.items() if model.baseline or name in chosen)
+
+
+class ScoreSettings(Group):
+    test_from: date | None = setting(
+        None, "Test from", "Outcomes are scored and traded from this date on.", unset="Latest part"
+    )
+    significance: float = setting(
+        0.05,
+        "Wilcoxon level",
+        "The p-value below which the Wilcoxon table marks a difference.",
+        (0.001, 0.2),
+        advanced=True,
+    )
+
+
+class TradingSettings(Group):
+    model: str = setting("eemd-ann", "Trade on", f"Whose calls the rules follow: {', '.join(TRADABLE)}.")
+
+    @field_validator("model")
+    @classmethod
+    def _known_model(cls, name: str) -> str:
+        return _one_of(TRADABLE, name)
+
+
+class CostSettings(Group):
+    fee_bps: float = setting(
+        10, "Fee (bps)", "The broker's fee on each trade, in hundredths of a percent.", (0, 1000)
+    )
+    slippage_bps: float = setting(
+        5,
+        "Slippage (bps)",
+        "How much worse than the open an order fills, in hundredths of a percent.",
+        (0, 1000),
+    )
+
+
 class RunSettings(Group):
     seed: int = setting(
         0,
@@ -133,3 +226,16 @@ class RunSettings(Group):
         unset="All cores",
         advanced=True,
     )
+
+
+class Settings(Group):
+    """Everything that the window's panel holds."""
+
+    bars: BarSettings = BarSettings()
+    components: ComponentSettings = ComponentSettings()
+    sift: SiftSettings = SiftSettings()
+    forecast: ForecastSettings = ForecastSettings()
+    scoring: ScoreSettings = ScoreSettings()
+    trading: TradingSettings = TradingSettings()
+    costs: CostSettings = CostSettings()
+    run: RunSettings = RunSettings()

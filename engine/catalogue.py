@@ -1,0 +1,30 @@
+"""The table of price models. A new model is a file in `forecasting/models` and a row here."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Model:
+    label: str
+    meaning: str
+    module: str
+    """Holds `fit`. It is imported when first needed, since torch and scikit-learn are slow to load."""
+    method: Literal["emd", "eemd", "ceemdan"] | None = None
+    baseline: bool = False
+    default: bool = True
+
+
+MODELS = {
+    "no-change": Model("No change", "The next close equals the last one.", "no_change", baseline=True),
+    "drift": Model("Drift", "The last close, grown by the mean past return.", "drift", baseline=True),
+    "ann": Model("ANN", "One neural network on the latest returns.", "networks"),
+    "svr": Model("SVR", "A support vector regression on the latest returns.", "svr"),
+    "emd-ann": Model("EMD-ANN", "One network for each EMD component, summed.", "networks", "emd"),
+    "eemd-ann": Model("EEMD-ANN", "One network for each EEMD component, summed.", "networks", "eemd"),
+    "ceemdan-ann": Model(
+        "CEEMDAN-ANN", "One network for each CEEMDAN component, summed.", "networks", "ceemdan", default=False
+    ),
+}
+BASELINES = tuple(name for name, model in MODELS.items() if model.baseline)
+TRADABLE = {name: model.label for name, model in MODELS.items()}

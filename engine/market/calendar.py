@@ -1,0 +1,111 @@
+"""A market's rhythm, read from the dates of its rows: their spacing, its week and its usual closing time."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Flags, Integers, Times
+
+Spacing = Literal["intraday", "daily", "weekly", "monthly", "slower"]
+
+DAY = np.timedelta64(1, "D")
+MONDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = 0, 2, 3, 4, 5, 6
+_LONGEST_GAP_IN_DAYS: dict[Spacing, float] = {"intraday": 0.8, "daily": 4.5, "weekly": 10, "monthly": 45}
+
+
+def days_of(times: Times) -> Times:
+    return times.astype("datetime64[D]")
+
+
+def weekdays(times: Times) -> Integers:
+    """0 for Monday to 6 for Sunday."""
+    return (days_of(times).astype(np.int64) + THURSDAY) % 7
+
+
+@dataclass(frozen=True)
+class Calendar:
+    spacing: Spacing
+    step: np.timedelta64
+    """The usual time from one row to the next."""
+    week_start: int
+    trading_days: tuple[bool, ...]
+    """Monday to Sunday, as of the latest rows."""
+    labelled_by_start: bool = False
+    """Weekly and slower rows carry their period's first day, although they close at its end."""
+
+    @property
+    def never_shuts(self) -> bool:
+        return all(self.trading_days)
+
+    def trading_day(self, days: Times, roll: Literal["forward", "backward"]) -> Times:
+        """These days, or the nearest usual trading days in that direction."""
+        return np.busday_offset(days, 0, roll=roll, weekmask=self.trading_days)
+
+    def first_days(self, times: Times, period: Spacing) -> Times:
+        """The first calendar day of the period that holds each time."""
+        if period == "weekly":
+            return days_of(times) - (weekdays(times) - self.week_start) % 7 * DAY
+        return days_of(times.astype("datetime64[M]") if period in ("monthly", "slower") else times)
+
+    def last_days(self, times: Times, period: Spacing) -> Times:
+        """The last usual trading day of the period that holds each time."""
+        if period == "weekly":
+            return self.trading_day(self.first_days(times, period) + 6 * DAY, "backward")
+        if period in ("monthly", "slower"):
+            months = round(self.step / DAY / 30.44) if period == "slower" else 1
+            following = times.astype("datetime64[M]") + np.timedelta64(months, "M")
+            return self.trading_day(days_of(following) - DAY, "backward")
+        return days_of(times)
+
+
+def read_calendar(times: Times) -> Calendar:
+    step = np.median(np.diff(times)) if len(times) > 1 else DAY
+    spacing = next((name for name, gap in _LONGEST_GAP_IN_DAYS.items() if step / DAY <= gap), "slower")
+    if spacing in ("intraday", "daily"):
+        days = np.unique(days_of(times))
+        return Calendar(spacing, step, _week_start(days), tuple(_usual_weekdays(days[-260:]).tolist()))
+    if spacing == "weekly":
+        return _weekly_calendar(times, step)
+    day_of_month = (days_of(times) - days_of(times.astype("datetime64[M]"))) / DAY + 1
+    # The weekend is unknown here, so a month is taken to close on its last calendar day, and never earlier.
+    by_start = bool(np.median(day_of_month) <= 7)
+    return Calendar(spacing, step, MONDAY, (True,) * 7 if by_start else _five_days_from(MONDAY), by_start)
+
+
+def usual_closing_time(times: Times) -> np.timedelta64:
+    """When an intraday market's last row comes on the final row's weekday, going by the weeks before."""
+    day_ends = times[:-1][days_of(times[:-1]) != days_of(times[1:])]
+    alike = day_ends[weekdays(day_ends) == weekdays(times[-1:])]
+    recent = (alike if len(alike) else day_ends)[-5:]
+    return np.sort(recent - days_of(recent))[len(recent) // 2] if len(recent) else DAY
+
+
+def _usual_weekdays(days: Times) -> Flags:
+    if days[-1] - days[0] < 6 * DAY:
+        return np.array(_five_days_from(MONDAY)) | np.isin(np.arange(7), weekdays(days))
+    counts = np.bincount(weekdays(days), minlength=7)
+    return counts > 0.25 * counts.max()
+
+
+def _week_start(days: Times) -> int:
+    """The first usual trading day after the weekend, which is the longest run of unusual ones."""
+    usual = _usual_weekdays(days)
+
+    def days_off_before(day: int) -> int:
+        return next(gap for gap in range(7) if usual[(day - 1 - gap) % 7])
+
+    return max((day for day in range(7) if usual[day]), key=days_off_before)
+
+
+def _five_days_from(first: int) -> tuple[bool, ...]:
+    return tuple((day - first) % 7 < 5 for day in range(7))
+
+
+def _weekly_calendar(times: Times, step: np.timedelta64) -> Calendar:
+    label = int(np.bincount(weekdays(times)).argmax())
+    if label in (WEDNESDAY, THURSDAY, FRIDAY):
+        first = (label - 4) % 7
+        return Calendar("weekly", step, first, _five_days_from(first))
+    # Sites that label a week by its Sunday still mean Monday to Friday.
+    return Calendar("weekly", step, label, _five_days_from(MONDAY if label == SUNDAY else label), True)

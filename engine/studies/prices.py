@@ -1,0 +1,25 @@
+"""From a series as read to the bars that every study starts with."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from engine.market.bars import Bars, make_bars
+from engine.market.jumps import settle_jumps
+from engine.market.series import PriceSeries
+from engine.settings import BarSettings
+
+Answer = Literal["repair", "keep"]
+
+
+@dataclass(frozen=True)
+class JumpAnswers:
+    by_date: Mapping[date, Answer] = field(default_factory=dict)
+    others: Answer | None = None
+
+
+def select_bars(series: PriceSeries, settings: BarSettings, jumps: JumpAnswers) -> Bars:
+    """Raises `UnansweredJumps` while a suspected split, rebasing or bad tick in the chosen rows has no answer."""
+    rows = settle_jumps(series, settings.start, settings.end, jumps.by_date, jumps.others)
+    return make_bars(rows, settings, series.times[-1])

@@ -1,0 +1,42 @@
+"""A decomposition in words."""
+
+from engine.studies.components import Component, Components
+from engine.summaries.tables import Column, Table, counted, worded
+
+HINDSIGHT_NOTE = (
+    "These curves are drawn with the whole history in view, so they describe the past and cannot be traded. "
+    "The last cycle of each will change shape as new bars arrive."
+)
+COLUMNS = (
+    Column("Component", meaning="An IMF (intrinsic mode function) is one cycle in the price, fastest first."),
+    Column("Period", "count", "The mean length of one cycle, in bars."),
+    Column("Share of variance", "share", "This component's variance, as a share of all the components'."),
+    Column("Lags", "count", "How many past steps carry information, going by the ACF and PACF."),
+)
+
+
+def finding(result: Components) -> str:
+    method, (*cycles, trend) = result.method.upper(), result.parts
+    if result.trials_done is not None:
+        return (
+            f"{method} is averaging noisy copies of the price: {counted(result.trials_done, 'trial')} so far."
+        )
+    if not cycles:
+        return f"{method} finds no cycle in these prices, only a trend."
+    strongest = max(cycles, key=lambda part: part.variance_share)
+    return (
+        f"{method} splits the price into {counted(len(cycles), 'cycle')} and a trend, which holds "
+        f"{worded(trend.variance_share, 'share')} of the variance. The strongest cycle is {strongest.name}"
+        + (f", about {counted(round(strongest.period), result.bars.unit)} long." if strongest.period else ".")
+    )
+
+
+def caption(part: Component, unit: str) -> str:
+    period = [f"≈ {counted(round(part.period), unit)}"] if part.period else []
+    share = f"{worded(part.variance_share, 'share')} of variance"
+    return " · ".join([*period, share, counted(part.lags, "lag")])
+
+
+def table(result: Components) -> Table:
+    rows = [(part.name, part.period, part.variance_share, part.lags) for part in result.parts]
+    return Table("Components", COLUMNS, rows, HINDSIGHT_NOTE)

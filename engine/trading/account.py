@@ -1,0 +1,71 @@
+"""Fills and costs: what a list of orders does to an account that starts with 1 in cash."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.market.bars import Bars
+from engine.settings import CostSettings
+from engine.trading.rules import Order
+
+BASIS_POINT = 1e-4
+
+
+@dataclass(frozen=True)
+class Trade:
+    order: Order
+    side: Literal["buy", "sell"]
+    price: float
+    """After slippage."""
+    cost: float
+    """Fee and slippage, as a share of the starting cash."""
+    worth_before: float
+    worth_after: float
+
+
+@dataclass(frozen=True, eq=False)
+class Account:
+    """`equity` and `invested` (the share held in the asset) stand at each close from bar `first` on."""
+
+    first: int
+    equity: Floats
+    invested: Floats
+    trades: tuple[Trade, ...]
+
+    @property
+    def roi(self) -> float:
+        return float(self.equity[-1] - 1)
+
+    @property
+    def drawdown(self) -> Floats:
+        return self.equity / np.maximum.accumulate(self.equity) - 1
+
+
+def execute(bars: Bars, first: int, orders: Sequence[Order], costs: CostSettings) -> Account:
+    fee, slippage = costs.fee_bps * BASIS_POINT, costs.slippage_bps * BASIS_POINT
+    cash, units = [1.0], [0.0]
+    trades = []
+    for order in orders:
+        quote = float(bars.fill_prices[order.bar])
+        worth = cash[-1] + units[-1] * quote
+        shortfall = order.share * worth - units[-1] * quote
+        if shortfall > 0:
+            price = quote * (1 + slippage)
+            paid = min(shortfall, cash[-1])
+            bought = paid / (price * (1 + fee))
+        else:
+            price = quote * (1 - slippage)
+            bought = order.share * worth / quote - units[-1]
+            paid = bought * price * (1 - fee)
+        cash.append(cash[-1] - paid)
+        units.append(units[-1] + bought)
+        cost = paid - bought * quote
+        trades.append(Trade(order, "buy" if shortfall > 0 else "sell", price, cost, worth, worth - cost))
+
+    filled = np.searchsorted([order.bar for order in orders], np.arange(first, len(bars)))
+    held = np.array(units)[filled] * bars.close[first:]
+    equity = np.array(cash)[filled] + held
+    return Account(first, equity, held / equity, tuple(trades))

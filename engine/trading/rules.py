@@ -1,0 +1,48 @@
+"""Paper A's three trading rules."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+
+RULES = {
+    1: "a rise is forecast",
+    2: "a fall is forecast",
+    3: "three forecast rises in a row did not come",
+}
+
+
+@dataclass(frozen=True)
+class Order:
+    """Placed at a bar's close: put this share of the account into the asset."""
+
+    bar: int
+    share: float
+    rule: int | None = None
+
+
+def three_misses(close: Floats, calls: Floats) -> list[bool]:
+    """For each bar, whether the error index was 1 there and at the two bars before."""
+    errors = np.append(False, (calls[:-1] > 0) & (np.diff(close) <= 0))
+    return (np.convolve(errors, [1, 1, 1])[: len(close)] == 3).tolist()
+
+
+def rule_for(holding: bool, call: float, missed_thrice: bool) -> int | None:
+    """The first rule that fits. `call` is the forecast less the close, and NaN where none was made."""
+    if not holding:
+        return 1 if call > 0 else None
+    if call < 0:
+        return 2
+    return 3 if missed_thrice else None
+
+
+def orders_from(close: Floats, calls: Floats) -> list[Order]:
+    """The orders that the rules place. The last bar places none, since nothing follows to fill it."""
+    orders, holding = [], False
+    missed = three_misses(close, calls)
+    for bar, call in enumerate(calls[:-1].tolist()):
+        if rule := rule_for(holding, call, missed[bar]):
+            holding = not holding
+            orders.append(Order(bar, float(holding), rule))
+    return orders
