@@ -1,0 +1,124 @@
+"""Axes that label bar numbers with the bars' own dates, and values in their column's format."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
+
+from engine.arrays import Times
+from engine.summaries.tables import Kind
+from gui.theme import colour
+
+_MONTHS = ("Jan", "Feb", "Mar", "Apr", "May", "Jun", "Jul", "Aug", "Sep", "Oct", "Nov", "Dec")
+_STEPS = (
+    *(("m", count) for count in (5, 15, 30)),
+    *(("h", count) for count in (1, 3, 6)),
+    *(("D", count) for count in (1, 2, 7, 14)),
+    *(("M", count) for count in (1, 2, 3, 6)),
+    *(("Y", count) for count in (1, 2, 5, 10, 20, 50, 100)),
+)
+_DATE_WIDTH, _VALUE_HEIGHT = 76, 38
+
+
+class _Axis(pg.AxisItem):
+    """Labels only: no spine and no ticks."""
+
+    def labels(self) -> list[tuple[float, str]]:
+        raise NotImplementedError
+
+    def place(self, share: float, size: QRectF) -> tuple[QRectF, Qt.AlignmentFlag]:
+        raise NotImplementedError
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        font = painter.font()
+        font.setPixelSize(11)
+        painter.setFont(font)
+        painter.setPen(colour("muted"))
+        low, high = self.range
+        for position, text in self.labels():
+            painter.drawText(*self.place((position - low) / (high - low), self.rect()), text)
+
+
+class DateAxis(_Axis):
+    def __init__(self) -> None:
+        super().__init__("bottom")
+        self.times: Times = np.array([], dtype="datetime64[D]")
+
+    def labels(self) -> list[tuple[float, str]]:
+        first, last = max(1, math.ceil(self.range[0])), min(len(self.times) - 1, math.floor(self.range[1]))
+        if first > last:
+            return []
+        bars_a_label = _DATE_WIDTH * (self.range[1] - self.range[0]) / max(1, self.width())
+        ends = self.times[[first - 1, last]]
+        for unit, count in _STEPS:
+            start, stop = ends.astype(f"datetime64[{unit}]").astype(np.int64) // count
+            # Steps are sparser than they look where the market is shut, so allow a few before counting.
+            if stop - start > 400 or (unit in "mh" and self.times.dtype != "datetime64[s]"):
+                continue
+            marks = (np.arange(start + 1, stop + 1) * count).astype(f"datetime64[{unit}]")
+            bars = np.unique(np.searchsorted(self.times, marks.astype(self.times.dtype)))
+            if len(bars) < 2 or np.median(np.diff(bars)) >= bars_a_label:
+                spaced = bars[np.diff(bars, append=np.inf) >= 0.7 * bars_a_label]
+                return [(bar, self._word(bar, unit)) for bar in spaced.tolist()]
+        return []
+
+    def _word(self, bar: int, unit: str) -> str:
+        before, moment = self.times[bar - 1 : bar + 1].astype("datetime64[s]").tolist()
+        month = _MONTHS[moment.month - 1]
+        if unit == "Y":
+            return str(moment.year)
+        if unit == "M":
+            return f"{month} {moment.year}"
+        return f"{moment.day} {month}" if unit == "D" or before.date() != moment.date() else f"{moment:%H:%M}"
+
+    def place(self, share: float, size: QRectF) -> tuple[QRectF, Qt.AlignmentFlag]:
+        centre = max(28, share * size.width())
+        return QRectF(centre - 50, 2, 100, size.height() - 2), Qt.AlignmentFlag.AlignCenter
+
+
+class ValueAxis(_Axis):
+    def __init__(self) -> None:
+        super().__init__("right")
+        self.kind: Kind = "price"
+        self.log = False
+
+    @property
+    def grid_values(self) -> list[float]:
+        return [position for position, _ in self.labels()]
+
+    def labels(self) -> list[tuple[float, str]]:
+        low, high = self.range
+        room = max(2.5, self.height() / _VALUE_HEIGHT)
+        if self.log and high - low > 0.8:
+            multiples = (
+                (1, 2, 5) if 3 * (high - low) <= room else (1, 3) if 2 * (high - low) <= room else (1,)
+            )
+            powers = range(math.floor(low), math.ceil(high), math.ceil((high - low) / room))
+            marks = [(multiple * 10.0**power, 10.0**power) for power in powers for multiple in multiples]
+        else:
+            least, most = (10**low, 10**high) if self.log else (low, high)
+            unit = 10.0 ** math.floor(math.log10((most - least) / room))
+            step = next(unit * size for size in (1, 2, 5, 10) if (most - least) / (unit * size) <= room)
+            marks = [
+                (index * step, step) for index in range(math.ceil(least / step), math.floor(most / step) + 1)
+            ]
+        labels = [
+            (math.log10(value) if self.log else value, self._word(value, step)) for value, step in marks
+        ]
+        edge = 5 * (high - low) / max(1, self.height())
+        return [label for label in labels if low + edge <= label[0] <= high - edge]
+
+    def _word(self, value: float, step: float) -> str:
+        scale, suffix = (100, "%") if self.kind in ("share", "return") else (1, "")
+        for size, letter in ((1e9, "B"), (1e6, "M")):
+            if not suffix and max(abs(value), step) >= size and step >= size / 100:
+                scale, suffix = 1 / size, letter
+        decimals = max(0, -math.floor(math.log10(step * scale) + 1e-9))
+        return f"{value * scale:,.{decimals}f}{suffix}".replace("-", "−")
+
+    def place(self, share: float, size: QRectF) -> tuple[QRectF, Qt.AlignmentFlag]:
+        box = QRectF(7, (1 - share) * size.height() - 8, size.width(), 16)
+        return box, Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter

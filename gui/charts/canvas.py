@@ -1,0 +1,148 @@
+"""Paints a pane's layers. Only what is in view is drawn, at no more than two points a pixel."""
+
+import math
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPen, QPolygonF
+
+from engine.arrays import Floats, Integers
+from gui.charts.layers import Band, Candles, Line, Marks, Pane, Shade
+from gui.theme import colour
+
+# Qt's antialiased wide pens are slow on dense lines, where the width adds nothing.
+_MOST_POINTS_FOR_WIDE_PEN = 700
+_PIXELS_A_CANDLE = 3
+
+
+class Canvas(pg.GraphicsObject):
+    def __init__(self, view: pg.ViewBox, values: pg.AxisItem) -> None:
+        super().__init__()
+        self.pane = Pane(())
+        self._view, self._axis = view, values
+
+    def boundingRect(self) -> QRectF:
+        return self._view.viewRect()
+
+    def viewTransformChanged(self) -> None:
+        super().viewTransformChanged()
+        self.prepareGeometryChange()
+
+    def paint(self, painter: QPainter, *_: object) -> None:
+        brush = _Brush(painter, self.boundingRect(), self.pane.log)
+        brush.grid(self._axis.grid_values)
+        for layer in self.pane.layers:
+            getattr(brush, type(layer).__name__.lower())(layer)
+
+
+class _Brush:
+    """Draws in pixels, with one method for each kind of layer."""
+
+    def __init__(self, painter: QPainter, view: QRectF, log: bool) -> None:
+        self._painter, self._log = painter, log
+        self._to_pixels = painter.transform()
+        self._frame = self._to_pixels.mapRect(view)
+        self._first, self._stop = max(0, math.floor(view.left())), max(0, math.ceil(view.right()) + 1)
+        self._bar_width = self._to_pixels.m11()
+        painter.resetTransform()
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def _x(self, bars: Floats | Integers) -> Floats:
+        return bars * self._bar_width + self._to_pixels.dx()
+
+    def _y(self, values: Floats) -> Floats:
+        return (np.log10(values) if self._log else values) * self._to_pixels.m22() + self._to_pixels.dy()
+
+    def _visible(self, values: Floats) -> Integers:
+        return self._first + np.flatnonzero(np.isfinite(values[self._first : self._stop]))
+
+    def _groups(self, bars: Integers, pixels: float) -> Integers:
+        """Where in `bars` each group about this wide starts. Groups stay put while the view pans."""
+        size = math.ceil(pixels / self._bar_width)
+        return np.flatnonzero(np.diff(bars // size, prepend=-1))
+
+    def grid(self, levels: list[float]) -> None:
+        self._painter.setPen(QPen(colour("grid"), 1))
+        for level in levels:
+            y = round(self._to_pixels.map(QPointF(0, level)).y()) + 0.5
+            self._painter.drawLine(QLineF(self._frame.left(), y, self._frame.right(), y))
+
+    def line(self, line: Line) -> None:
+        bars = self._visible(line.values)
+        values = line.values[bars]
+        if len(bars) < 2:
+            return
+        if self._bar_width < 0.5:
+            starts = self._groups(bars, 1)
+            peaks = np.column_stack(
+                [np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)]
+            )
+            bars, values = bars[starts].repeat(2), peaks.ravel()
+        x, y = self._x(bars), self._y(values)
+        if line.filled:
+            self._area(x, y, np.full(len(x), self._to_pixels.dy()), line.colour, 0.14)
+        pen = QPen(colour(line.colour), line.width if len(x) <= _MOST_POINTS_FOR_WIDE_PEN else 1)
+        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+        pen.setCosmetic(len(x) > _MOST_POINTS_FOR_WIDE_PEN)
+        self._painter.strokePath(pg.arrayToQPath(x, y), pen)
+
+    def band(self, band: Band) -> None:
+        bars = self._visible(band.low)
+        if len(bars) > 1:
+            starts = self._groups(bars, 1)
+            low, high = (
+                np.minimum.reduceat(band.low[bars], starts),
+                np.maximum.reduceat(band.high[bars], starts),
+            )
+            self._area(self._x(bars[starts]), self._y(low), self._y(high), band.colour, band.opacity)
+
+    def _area(self, x: Floats, one: Floats, other: Floats, role: str, opacity: float) -> None:
+        outline = pg.arrayToQPath(np.append(x, x[::-1]), np.append(one, other[::-1]))
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(x) <= _MOST_POINTS_FOR_WIDE_PEN)
+        self._painter.fillPath(outline, colour(role, opacity))
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+
+    def candles(self, candles: Candles) -> None:
+        bars = self._visible(candles.close)
+        if not len(bars):
+            return
+        starts = self._groups(bars, _PIXELS_A_CANDLE)
+        first, last = bars[starts], bars[np.append(starts[1:], len(bars)) - 1]
+        opens = np.where(np.isnan(candles.open[first]), candles.close[first], candles.open[first])
+        prices = (
+            opens,
+            np.maximum.reduceat(candles.high[bars], starts),
+            np.minimum.reduceat(candles.low[bars], starts),
+            candles.close[last],
+        )
+        reach = int(0.36 * self._bar_width * math.ceil(_PIXELS_A_CANDLE / self._bar_width))
+        up, down = colour("up"), colour("down")
+        columns = (self._x((first + last) / 2), *map(self._y, prices))
+        for x, start, high, low, end in np.column_stack(columns).round().tolist():
+            shade = up if end <= start else down
+            self._painter.fillRect(QRectF(x, high, 1, max(1, low - high)), shade)
+            self._painter.fillRect(
+                QRectF(x - reach, min(start, end), 2 * reach + 1, max(1, abs(end - start))), shade
+            )
+
+    def marks(self, marks: Marks) -> None:
+        bars = self._visible(marks.values)
+        bars = bars[self._groups(bars, 4)]
+        height = 8 if marks.pointing_up else -8
+        triangle = QPolygonF([QPointF(0, 0), QPointF(-4.5, height), QPointF(4.5, height)])
+        self._painter.setPen(Qt.PenStyle.NoPen)
+        self._painter.setBrush(colour(marks.colour))
+        for x, y in zip(self._x(bars), self._y(marks.values[bars]), strict=True):
+            self._painter.drawPolygon(triangle.translated(x, y + height / 4))
+
+    def shade(self, shade: Shade) -> None:
+        left, right = self._x(np.array([shade.start, shade.stop]))
+        area = QRectF(left, self._frame.top(), right - left, self._frame.height()).intersected(self._frame)
+        self._painter.fillRect(area, colour("muted", 0.11))
+        font = self._painter.font()
+        font.setPixelSize(11)
+        self._painter.setFont(font)
+        if self._painter.fontMetrics().horizontalAdvance(shade.label) + 12 < area.width():
+            self._painter.setPen(colour("muted"))
+            self._painter.drawText(area.adjusted(6, 3, 0, 0), shade.label)

@@ -1,0 +1,216 @@
+"""Panes stacked on one time axis, with pan, zoom, a crosshair and value axes that fit what is in view."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QMouseEvent, QPainter, QPen
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Times
+from engine.summaries.tables import worded
+from gui.charts.axes import DateAxis, ValueAxis
+from gui.charts.canvas import Canvas
+from gui.charts.layers import Line, Pane, extents
+from gui.charts.legend import Entry, Legend, entries, value_at
+from gui.theme import colour
+from gui.widgets import column, row
+
+_CAPTION_WIDTH, _AXIS_WIDTH, _AXIS_HEIGHT, _PANE_GAP, _LEAST_PANE_HEIGHT = 176, 62, 20, 5, 40
+_FEWEST_IN_VIEW = 6
+
+
+class _Caption(pg.GraphicsWidget):
+    title = caption = value = ""
+
+    def paint(self, painter: QPainter, *_: Any) -> None:
+        font, box = painter.font(), self.rect().adjusted(0, 0, -10, 0)
+        lines = self.caption.splitlines()[: max(0, int(box.height() - 14) // 14)]
+        top = QRectF(0, (box.height() - 14 * len(lines) - 16) / 2, box.width(), 16)
+        font.setPixelSize(12)
+        painter.setFont(font)
+        painter.setPen(colour("text"))
+        painter.drawText(top, Qt.AlignmentFlag.AlignRight, self.value)
+        font.setWeight(QFont.Weight.DemiBold)
+        painter.setFont(font)
+        painter.drawText(top, Qt.AlignmentFlag.AlignLeft, self.title)
+        font.setWeight(QFont.Weight.Normal)
+        font.setPixelSize(11)
+        painter.setFont(font)
+        painter.setPen(colour("muted"))
+        for number, line in enumerate(lines):
+            painter.drawText(top.translated(0, 16 + 14 * number), Qt.AlignmentFlag.AlignLeft, line)
+
+
+class _Row:
+    """One pane's graphics items."""
+
+    def __init__(self) -> None:
+        self.caption, self.axis = _Caption(), ValueAxis()
+        self.view = pg.ViewBox(enableMenu=False, defaultPadding=0)
+        self.view.setMouseEnabled(x=True, y=False)
+        self.view.disableAutoRange()
+        self.axis.linkToView(self.view)
+        self.canvas = Canvas(self.view, self.axis)
+        self.view.addItem(self.canvas, ignoreBounds=True)
+        self.items = (self.caption, self.view, self.axis)
+
+    def fit(self, left: float, right: float) -> None:
+        pane = self.canvas.pane
+        in_view = slice(max(0, math.floor(left)), math.ceil(right) + 1)
+        parts = [part for layer in pane.layers for values in extents(layer) if len(part := values[in_view])]
+        low = np.fmin.reduce([np.nan, *map(np.fmin.reduce, parts)])
+        high = np.fmax.reduce([np.nan, *map(np.fmax.reduce, parts)])
+        if np.isnan(low):
+            low = high = 1
+        if pane.log:
+            low, high = math.log10(low), math.log10(high)
+        margin = 0.08 * (high - low if high - low > 1e-9 * abs(high) else abs(high) or 0.1)
+        self.view.setRange(xRange=(left, right), yRange=(low - margin, high + margin), padding=0)
+
+
+class _Stage(pg.GraphicsView):
+    """Lays the rows out and tracks the pointer."""
+
+    def __init__(self, chart: "TimeChart") -> None:
+        self.rows: list[_Row] = []
+        self.shown: list[_Row] = []
+        super().__init__(chart, background=None)
+        self.setStyleSheet("background: transparent")
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.pointer: float | None = None
+        self.dates = DateAxis()
+        self.addItem(self.dates)
+
+    @property
+    def chart(self) -> "TimeChart":
+        return self.parent()
+
+    def arrange(self) -> None:
+        if not self.shown:
+            return
+        left = _CAPTION_WIDTH if any(row.caption.title for row in self.shown) else 0
+        width = max(10, self.width() - left - _AXIS_WIDTH)
+        room = self.height() - _AXIS_HEIGHT - _PANE_GAP * (len(self.shown) - 1)
+        top, unit = 0.0, max(10, room) / sum(row.canvas.pane.weight for row in self.shown)
+        for placed in self.shown:
+            height = unit * placed.canvas.pane.weight
+            placed.caption.setVisible(bool(left))
+            placed.caption.setGeometry(0, top, left, height)
+            placed.view.setGeometry(left, top, width, height)
+            placed.axis.setWidth(_AXIS_WIDTH)
+            placed.axis.setGeometry(left + width, top, _AXIS_WIDTH, height)
+            top += height + _PANE_GAP
+        self.dates.setHeight(_AXIS_HEIGHT)
+        self.dates.setGeometry(left, top - _PANE_GAP, width, _AXIS_HEIGHT)
+
+    def resizeEvent(self, event: Any) -> None:
+        super().resizeEvent(event)
+        self.arrange()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self.shown:
+            self.chart.point_at(self.shown[0].view.mapSceneToView(event.position()).x())
+
+    def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
+        self.chart.point_at(None)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.chart.reset_view()
+
+    def drawForeground(self, painter: QPainter, area: QRectF) -> None:
+        painter.setPen(QPen(colour("border"), 1))
+        for placed in self.shown:
+            frame = placed.view.geometry()
+            y = round(frame.bottom()) + 0.5
+            painter.drawLine(QLineF(0, y, frame.right(), y))
+        if self.pointer is not None:
+            x = self.shown[0].view.mapViewToScene(QPointF(self.pointer, 0)).x()
+            painter.setPen(QPen(colour("muted"), 1, Qt.PenStyle.DashLine))
+            painter.drawLine(QLineF(x, 0, x, self.height() - _AXIS_HEIGHT))
+
+
+class TimeChart(QWidget):
+    def __init__(self, name: str, *controls: QWidget) -> None:
+        """`controls` sit to the right of the legend."""
+        super().__init__()
+        self.setAccessibleName(name)
+        self.panes: Sequence[Pane] = ()
+        self.legend = Legend()
+        self._stage = _Stage(self)
+        self._home = self.view_range = (0.0, 1.0)
+        self.legend.toggled.connect(self._refresh)
+        self.setLayout(
+            column(row(self.legend, *controls, grow=self.legend), self._stage, gap=4, grow=self._stage)
+        )
+
+    def draw(self, times: Times, panes: Sequence[Pane], first_in_view: int = 0) -> None:
+        """Show these panes. The user's pan and zoom survive while the dates and the starting view are the same."""
+        stage, home = (
+            self._stage,
+            (first_in_view - 0.5, len(times) - 0.5 + 0.005 * (len(times) - first_in_view)),
+        )
+        if home != self._home or not np.array_equal(times, stage.dates.times):
+            self._home = self.view_range = home
+        stage.dates.times, stage.pointer, self.panes = times, None, panes
+        while len(stage.rows) < len(panes):
+            stage.rows.append(added := _Row())
+            for item in added.items:
+                stage.addItem(item)
+            added.view.sigRangeChangedManually.connect(self._follow)
+        for index, each in enumerate(stage.rows):
+            for item in each.items:
+                item.setVisible(index < len(panes))
+        stage.shown = stage.rows[: len(panes)]
+        stage.setMinimumHeight(max(100, _LEAST_PANE_HEIGHT * len(panes) + _AXIS_HEIGHT))
+        self._refresh()
+
+    def reset_view(self) -> None:
+        self.look_at(*self._home)
+
+    def look_at(self, left: float, right: float) -> None:
+        self.view_range = (left, right)
+        for each in self._stage.shown:
+            each.fit(left, right)
+        self._stage.dates.setRange(left, right)
+        self._stage.viewport().update()
+
+    def point_at(self, position: float | None) -> None:
+        """Put the crosshair on the nearest bar, or take it away."""
+        stage, bar = self._stage, None
+        if position is not None and self.view_range[0] <= position <= self.view_range[1]:
+            bar = min(max(0, round(position)), len(stage.dates.times) - 1)
+        stage.pointer = bar
+        listed = list(entries(self.panes, bar))
+        if bar is not None:
+            when = Entry(worded(stage.dates.times[bar], "date"), "")
+            listed = [
+                when,
+                *(entry for entry in listed if entry.value and entry.label not in self.legend.hidden),
+            ]
+        self.legend.list(listed)
+        for each in stage.shown:
+            pane = each.canvas.pane
+            line = next((layer for layer in pane.layers if isinstance(layer, Line)), None)
+            each.caption.value = value_at(line.values, bar, pane.kind) if line else ""
+        stage.viewport().update()
+
+    def _refresh(self) -> None:
+        for each, pane in zip(self._stage.shown, self.panes, strict=True):
+            layers = [layer for layer in pane.layers if getattr(layer, "label", "") not in self.legend.hidden]
+            each.canvas.pane = replace(pane, layers=layers)
+            each.axis.kind, each.axis.log = pane.kind, pane.log
+            each.caption.title, each.caption.caption = pane.title, pane.caption
+            each.view.setLimits(xMin=-0.5, xMax=self._home[1], minXRange=min(_FEWEST_IN_VIEW, self._home[1]))
+        self._stage.arrange()
+        self.look_at(*self.view_range)
+        self.point_at(None)
+
+    def _follow(self) -> None:
+        self.look_at(*self.sender().viewRange()[0])  # type: ignore[attr-defined]

@@ -1,0 +1,55 @@
+"""Light and dark themes. Everything is coloured by role, such as "muted" or a model's name."""
+
+import tomllib
+from importlib.resources import files
+from pathlib import Path
+from string import Template
+from typing import Literal
+
+from PySide6.QtGui import QColor, QPalette
+from PySide6.QtWidgets import QApplication
+
+Theme = Literal["light", "dark"]
+
+_FOLDER = Path(str(files("resources") / "theme"))
+_COLOURS: dict[Theme, dict[str, str]] = tomllib.loads((_FOLDER / "colours.toml").read_text("utf-8"))  # type: ignore[assignment]
+_ROLE = QPalette.ColorRole
+_PALETTE = {
+    "window": (_ROLE.Window,),
+    "card": (_ROLE.Base, _ROLE.ToolTipBase),
+    "field": (_ROLE.Button,),
+    "stripe": (_ROLE.AlternateBase,),
+    "text": (_ROLE.WindowText, _ROLE.Text, _ROLE.ButtonText, _ROLE.ToolTipText, _ROLE.HighlightedText),
+    "muted": (_ROLE.PlaceholderText,),
+    "tint": (_ROLE.Highlight,),
+    "accent": (_ROLE.Link, _ROLE.Accent),
+    "border": (_ROLE.Mid, _ROLE.Dark, _ROLE.Light),
+}
+
+
+def current_theme() -> Theme:
+    return "dark" if QApplication.palette().window().color().lightness() < 128 else "light"
+
+
+def colour(role: str, opacity: float = 1.0) -> QColor:
+    found = QColor(_COLOURS[current_theme()][role])
+    found.setAlphaF(opacity)
+    return found
+
+
+def apply_theme(theme: Theme) -> None:
+    """Widgets that paint themselves follow, since they ask for `colour` as they paint."""
+    application = QApplication.instance()
+    assert isinstance(application, QApplication)
+    if not application.styleSheet():
+        application.setStyle("Fusion")
+        font = application.font()
+        font.setPixelSize(13)
+        application.setFont(font)
+    palette = QPalette()
+    for name, roles in _PALETTE.items():
+        for role in roles:
+            palette.setColor(role, QColor(_COLOURS[theme][name]))
+    application.setPalette(palette)
+    style = Template((_FOLDER / "style.qss").read_text("utf-8"))
+    application.setStyleSheet(style.substitute(_COLOURS[theme], folder=_FOLDER.as_posix()))
