@@ -1,0 +1,1 @@
+"""Files and pasted tables in, one cleaned price series out."""

@@ -1,0 +1,36 @@
+"""Findings about many rows at once."""
+
+from collections.abc import Callable
+from datetime import date
+
+import numpy as np
+
+from engine.arrays import Integers, Times
+from engine.market.series import Finding
+
+LISTED_ONE_BY_ONE = 10
+
+
+def day_of(time: np.datetime64) -> date:
+    return time.astype("datetime64[D]").item()
+
+
+def moment(time: np.datetime64) -> str:
+    return str(time).replace("T", " ").removesuffix(" 00:00:00")
+
+
+def count_rows(count: int) -> str:
+    return "1 row" if count == 1 else f"{count:,} rows"
+
+
+def row_findings(
+    kind: str, rows: Integers, times: Times, describe: Callable[[int], str], summary: str
+) -> list[Finding]:
+    """A dated finding for each of a few rows. Many get one `summary`, with {rows} for their count."""
+    if len(rows) <= LISTED_ONE_BY_ONE:
+        return [Finding(kind, day_of(times[row]), describe(int(row))) for row in rows]
+    span = f"from {day_of(times[rows].min())} to {day_of(times[rows].max())}"
+    message = (
+        f"{summary.replace('{rows}', count_rows(len(rows)))}, {span}. For example: {describe(int(rows[0]))}"
+    )
+    return [Finding(kind, None, message)]

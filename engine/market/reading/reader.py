@@ -1,0 +1,128 @@
+"""Open a price file or a pasted table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.market.reading.choices import ImportChoices, ImportDoubt
+from engine.market.reading.prices import build_series, in_usual_order
+from engine.market.reading.roles import close_doubt, price_roles
+from engine.market.reading.rows import dated_rows, one_row_per_time, symbol_rows, whole_rows
+from engine.market.reading.stamps import market_times
+from engine.market.reading.table import MOST_BYTES, MOST_ROWS, Table, quote, too_many_rows
+from engine.market.reading.text import decode, text_table
+from engine.market.reading.timeline import read_timeline
+from engine.market.reading.values import ValueReader
+from engine.market.reading.workbook import is_workbook, workbook_table
+from engine.market.series import Finding, PriceSeries
+from engine.progress import Progress
+
+PASTED = "Pasted table"
+
+_AUTOMATIC = ImportChoices()
+_UNWATCHED = Progress()
+# Whoever had to point out the close pointed out the other prices with it.
+_WITH_THE_CLOSE = ("adjusted_column", "open_column", "high_column", "low_column", "volume_column")
+
+
+def read_prices(
+    source: Path | str,
+    choices: ImportChoices = _AUTOMATIC,
+    progress: Progress = _UNWATCHED,
+    remembered: Mapping[str, ImportChoices] | None = None,
+) -> PriceSeries:
+    """The series in a file, or in pasted text if `source` is a string.
+
+    `remembered` holds earlier answers by layout key. One is consulted only when the file raises the very
+    doubt that it settles, so it never overrides what the file's own values prove.
+    """
+    table: Table | None = None
+    recalled: list[Finding] = []
+    doubt: ImportDoubt | None = None
+    while True:
+        try:
+            if table is None:
+                table = load_table(source, choices, progress)
+            series = read_series(table, choices, progress)
+            return replace(series, findings=(*recalled, *series.findings))
+        except ImportDoubt as raised:
+            doubt = raised
+        except InputError:
+            # An earlier answer that does not fit this file leaves the question open.
+            if doubt is None:
+                raise
+            raise doubt from None
+        earlier = (remembered or {}).get(doubt.layout_key) if doubt.layout_key else None
+        answer = getattr(earlier, doubt.field, None)
+        if not earlier or answer not in doubt.answers or getattr(choices, doubt.field):
+            raise doubt
+        fields = (doubt.field, *(_WITH_THE_CLOSE if doubt.field == "close_column" else ()))
+        choices = choices.model_copy(update={f: getattr(choices, f) or getattr(earlier, f) for f in fields})
+        title = ImportChoices.model_fields[doubt.field].title
+        recalled.append(
+            Finding("choice", None, f"{title}: {quote(str(answer))}, as answered for this layout before.")
+        )
+
+
+def load_table(
+    source: Path | str, choices: ImportChoices = _AUTOMATIC, progress: Progress = _UNWATCHED
+) -> Table:
+    """The table as text. Of the choices only the sheet and the encoding matter here."""
+    if isinstance(source, str):
+        _check_size(PASTED, len(source))
+        return text_table(PASTED, source, progress)
+    try:
+        if source.is_dir():
+            raise InputError(f"{source.name or source} is a folder, not a price file.")
+        _check_size(source.name, source.stat().st_size)
+        with source.open("rb") as file:
+            # A pipe reports no size, so the read itself has a limit too.
+            data = file.read() if source.is_file() else file.read(MOST_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"Cannot open {source}: {(error.strerror or 'it is unreadable').lower()}.") from None
+    _check_size(source.name, len(data))
+    progress.check()
+    if is_workbook(data):
+        return workbook_table(source.name, data, choices.sheet, progress)
+    return text_table(source.name, decode(source.name, data, choices.encoding), progress)
+
+
+def _check_size(name: str, size: int) -> None:
+    if size > MOST_BYTES:
+        raise InputError(
+            f"{name} is larger than {MOST_BYTES >> 20} MB. Export a shorter span or longer bars."
+        )
+
+
+def read_series(
+    table: Table, choices: ImportChoices = _AUTOMATIC, progress: Progress = _UNWATCHED
+) -> PriceSeries:
+    timeline = read_timeline(table, choices)
+    stamps = timeline.dates.times
+    progress.check()
+    dated, undated_notes = dated_rows(table, timeline.column, stamps, choices)
+    if dated.sum() > MOST_ROWS:
+        raise too_many_rows(table.name)
+    roles = price_roles(table, choices, timeline.used)
+    whole, damage_notes = whole_rows(table, dated, roles.columns["close"])
+    kept, symbol_notes = symbol_rows(table, whole, stamps, choices.symbol)
+    progress.check()
+    times, clock_notes = market_times(stamps[kept], timeline.dates.offsets[kept])
+    reader = ValueReader(table, roles.columns, timeline.used, kept, times)
+    values = reader.read(choices.number_style, progress)
+    priced = np.flatnonzero(~np.isnan(values["close"]))
+    rows = np.flatnonzero(kept)[priced]
+    order, repeat_notes = one_row_per_time(table, rows, stamps[rows], times[priced], values["close"][priced])
+    values = {role: column[priced[order]] for role, column in values.items()}
+    if roles.by_place and not in_usual_order(values):
+        cause = "has no column names, and its columns are not open, high, low and close in that order"
+        raise close_doubt(table, cause, sorted(roles.columns.values()))
+    progress.check()
+    findings = [
+        *(*table.findings, *timeline.findings, *clock_notes, *undated_notes),
+        *(*damage_notes, *symbol_notes, *reader.findings, *repeat_notes),
+    ]
+    return build_series(Path(table.name).stem, times[priced[order]], values, findings)

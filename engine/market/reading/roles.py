@@ -1,0 +1,149 @@
+"""Which column holds what: by the user's choice, by its name, or by its place."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.market.reading.choices import NO_COLUMN, ImportChoices, ImportDoubt
+from engine.market.reading.numbers import Numbers
+from engine.market.reading.table import Table, listing, no_prices, quote
+from engine.market.reading.vocabulary import CLOSE_ROLES, Label, key, label, words
+
+SAMPLE_ROWS = 2000
+_OPTIONAL_ROLES = ("adjusted", "open", "high", "low", "volume")
+
+
+@dataclass(frozen=True)
+class Roles:
+    """Column numbers by role. `by_place` says that they were taken in the usual order, for want of names."""
+
+    columns: dict[str, int]
+    by_place: bool = False
+
+
+def chosen_column(table: Table, choices: ImportChoices, role: str) -> int | None:
+    """The column that the user named for a role, if any."""
+    wanted = getattr(choices, f"{role}_column")
+    if not wanted or (wanted.casefold() == NO_COLUMN and role not in ("date", "close")):
+        return None
+    titles = [table.title(column) for column in range(len(table.columns))]
+    if wanted in titles:
+        return titles.index(wanted)
+    if wanted.isdecimal() and len(wanted) < 9 and 1 <= int(wanted) <= len(titles):
+        return int(wanted) - 1
+    alike = [column for column, name in enumerate(table.names) if key(wanted) and key(name) == key(wanted)]
+    if len(alike) == 1:
+        return alike[0]
+    raise InputError(
+        f"{table.name} has {'more than one' if alike else 'no'} column {quote(wanted)}. "
+        f"Its columns are {listing(titles, 15)}.",
+        ImportChoices.option(f"{role}_column"),
+    )
+
+
+def sample_numbers(table: Table, column: int) -> Numbers:
+    """A column's numbers on rows spread over the whole table."""
+    return Numbers(table.columns[column].take(np.arange(len(table)) % (len(table) // SAMPLE_ROWS + 1) == 0))
+
+
+def price_roles(table: Table, choices: ImportChoices, date_columns: set[int]) -> Roles:
+    labels = {column: label(name) for column, name in enumerate(table.names) if column not in date_columns}
+    numeric = {
+        column: found for column, found in labels.items() if sample_numbers(table, column).mostly_numbers
+    }
+    close = chosen = chosen_column(table, choices, "close")
+    if close in date_columns:
+        raise InputError(
+            f"Column {quote(table.title(close))} holds the dates, not the closes.", "--close-column"
+        )
+    if close is None and not any(table.names) and len(numeric) >= 4:
+        places = sorted(column for column in numeric if column > min(date_columns))
+        if len(places) >= 4:
+            by_place = dict(zip(("open", "high", "low", "close", "volume"), places, strict=False))
+            return Roles(_with_choices(table, choices, by_place), by_place=True)
+    if close is None:
+        close = _find_close(table, choices, labels, numeric)
+    own = labels[close]
+    # In a table of several series, the other columns must be those of the close's own.
+    rivals = [column for column, found in numeric.items() if found.role == own.role and column != close]
+    several = bool(own.role and rivals and all(numeric[column].rest or not own.rest for column in rivals))
+    columns = {"close": close}
+    for role in (*_OPTIONAL_ROLES, "first", *(("close",) if own.role == "adjusted" else ())):
+        fitting = [column for column, found in numeric.items() if found.role == role and column != close]
+        if several and own.rest:
+            fitting = [column for column in fitting if numeric[column].rest == own.rest]
+        elif several and table.names.count(table.names[close]) > 1:
+            fitting = _same_turn(table, fitting, close)
+        if fitting:
+            columns[role] = min(fitting, key=lambda column: len(numeric[column].rest ^ own.rest))
+    if "first" in columns:
+        columns["open"] = columns.pop("first")
+    if own.role == "adjusted":
+        columns["adjusted"] = close
+    elif chosen is not None and not several:
+        columns.pop("adjusted", None)
+    return Roles(_with_choices(table, choices, columns))
+
+
+def _same_turn(table: Table, fitting: list[int], close: int) -> list[int]:
+    """Of tables side by side with the same names, the second Open goes with the second Close."""
+    turn = table.names[:close].count(table.names[close])
+    return fitting[turn : turn + 1] if len(fitting) == table.names.count(table.names[close]) else []
+
+
+def _with_choices(table: Table, choices: ImportChoices, columns: dict[str, int]) -> dict[str, int]:
+    for role in _OPTIONAL_ROLES:
+        if getattr(choices, f"{role}_column"):
+            columns.pop(role, None)
+            if (column := chosen_column(table, choices, role)) is not None:
+                columns[role] = column
+    return columns
+
+
+def _find_close(
+    table: Table, choices: ImportChoices, labels: dict[int, Label], numeric: dict[int, Label]
+) -> int:
+    if choices.symbol:
+        wanted = set(words(choices.symbol))
+        of_symbol = {
+            column: found for column, found in numeric.items() if wanted <= set(words(table.names[column]))
+        }
+        numeric = of_symbol or numeric
+    for role in ("close", "adjusted", "last", "price"):
+        named = [column for column, found in numeric.items() if found.role == role]
+        exact = [column for column in named if not numeric[column].rest]
+        if len(exact or named) == 1:
+            return (exact or named)[0]
+        if named:
+            raise close_doubt(table, "has several columns of closing prices", exact or named)
+        # A close without numbers is a fault to report, not a reason to read another column.
+        if role == "close" and (
+            faulty := [column for column, found in labels.items() if found == Label(role)]
+        ):
+            return faulty[0]
+    if not numeric:
+        raise no_prices(table.name)
+    possible = [column for column, found in numeric.items() if found.role in ("", "value", *CLOSE_ROLES)]
+    possible = [column for column in possible if not _counts_rows(table, column)] or possible
+    has_other_prices = any(found.role in ("open", "high", "low") for found in numeric.values())
+    if len(possible) == 1 and not has_other_prices:
+        return possible[0]
+    if len(numeric) == 1 and not has_other_prices and next(iter(numeric.values())).role != "volume":
+        return next(iter(numeric))
+    raise close_doubt(table, "has no column named as a closing price", list(numeric))
+
+
+def _counts_rows(table: Table, column: int) -> bool:
+    values, _ = Numbers(table.columns[column].head(20)).read("point")
+    return len(values) > 1 and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+
+def close_doubt(table: Table, cause: str, columns: list[int]) -> ImportDoubt:
+    titles = tuple(table.title(column) for column in columns)
+    return ImportDoubt(
+        f"{table.name} {cause}. Which of the columns {listing(titles)} holds the close?",
+        "close_column",
+        titles,
+        table.layout_key,
+    )

@@ -1,0 +1,150 @@
+"""The words of price files in twelve languages: column names, months, weekdays and units."""
+
+import re
+import tomllib
+import unicodedata
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Generic, TypeVar
+
+import jdatetime
+from babel import Locale
+
+LANGUAGES = ("en", "de", "es", "pt", "fr", "it", "tr", "pl", "ru", "zh", "ja", "fa")
+CLOSE_ROLES = ("close", "last", "price")
+
+_TABLE = tomllib.loads(files("resources").joinpath("column_names.toml").read_text(encoding="utf-8"))
+# Letters that have no accent to strip, and the Arabic forms that Persian keyboards and code pages mix in.
+_SAME_LETTERS = str.maketrans("ıłيكى", "ilیکی")
+_IDEOGRAPHS = re.compile("[\u3040-\u9fff]")
+# Where a name holds words of several roles the earliest decides: "Open Price" is an open.
+_PRECEDENCE = (
+    *("other", "date", "time", "volume", "high", "low", "open", "first"),
+    *(*CLOSE_ROLES, "adjusted", "symbol", "value"),
+)
+
+Meaning = TypeVar("Meaning")
+
+
+def words(text: str) -> list[str]:
+    """The runs of letters or of digits in a text, without case or accents."""
+    decomposed = unicodedata.normalize("NFKD", text.casefold()).translate(_SAME_LETTERS)
+    return re.findall(r"[^\W\d_]+|\d+", "".join(c for c in decomposed if not unicodedata.combining(c)))
+
+
+def key(text: str) -> str:
+    return "".join(words(text))
+
+
+def _outline(text: str) -> str:
+    return re.sub(r"[^\x00-\x7f]+|\?+", "?", text.strip(" .<>")).lower()
+
+
+class Glossary(Generic[Meaning]):
+    """Looks words up, even with their accented letters garbled: "Açýlýþ" and "A??l??" are "Açılış"."""
+
+    def __init__(self, entries: Iterable[tuple[str, Meaning]]) -> None:
+        meanings: dict[str, set[Meaning]] = defaultdict(set)
+        for word, meaning in entries:
+            meanings[key(word)].add(meaning)
+            if not word.isascii() and len(re.findall("[A-Za-z]", word)) >= 2:
+                meanings[_outline(word)].add(meaning)
+        self._meanings = {word: found.pop() for word, found in meanings.items() if len(found) == 1}
+
+    def get(self, word: str) -> Meaning | None:
+        return self._meanings.get(key(word), self._meanings.get(_outline(word)))
+
+
+@dataclass(frozen=True)
+class Label:
+    """What a column's name says. `rest` holds its other words, such as the ticker in "Close AAPL"."""
+
+    role: str = ""
+    rest: frozenset[str] = frozenset()
+
+
+_ROLES = Glossary((name, role) for role, names in _TABLE["columns"].items() for name in names)
+_PHRASES = [(key(name), role) for role, names in _TABLE["columns"].items() for name in names]
+_MISSING = {key(word) for word in _TABLE["words"]["missing"]} | {""}
+
+
+@lru_cache(maxsize=4096)
+def label(name: str) -> Label:
+    name = name[:120]
+    if "%" in name:
+        return Label("other")
+    if role := _ROLES.get(name) or _ROLES.get(re.sub(r"^\d+\w?\.|[(\[].*?[)\]]|\d+>?$", "", name)):
+        unit = re.search(r"[(\[](.*?)[)\]]", name)
+        if not (unit and _ROLES.get(unit[1]) in ("adjusted", "other")):
+            return Label(role, frozenset(words(unit[1]) if unit else ()))
+    parts = words(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))
+    roles, rest = set(), set(parts)
+    for length in (3, 2, 1):
+        for start in range(len(parts) - length + 1):
+            run = parts[start : start + length]
+            # A single letter is a name only alone: "V" is a volume, but "Close V" is Visa's close.
+            if rest >= set(run) and len("".join(run)) > 1 and (role := _ROLES.get("".join(run))):
+                roles.add(role)
+                rest -= set(run)
+    for part in filter(_IDEOGRAPHS.search, parts):
+        if found := {role for phrase, role in _PHRASES if len(phrase) > 1 and phrase in part}:
+            roles |= found
+            rest.discard(part)
+    role = next((role for role in _PRECEDENCE if role in roles), "")
+    if "adjusted" in roles and role in CLOSE_ROLES:
+        role = "adjusted"
+    elif "adjusted" in roles and role != "adjusted":
+        rest.add("adjusted")
+    return Label(role, frozenset(rest))
+
+
+def means_missing(text: str) -> bool:
+    return key(text) in _MISSING or (text.startswith(("#", "Err:")) and not text.startswith("##"))
+
+
+@cache
+def months() -> Glossary[int]:
+    """Month numbers by name. Jalali months are negative."""
+    names = list(_TABLE["months"].items())
+    for language in LANGUAGES:
+        for context in ("format", "stand-alone"):
+            for width in ("wide", "abbreviated"):
+                for number, name in Locale(language).months[context][width].items():
+                    if not re.search(r"\d", name):
+                        names += [(name, number), (name[:3], number), (name[:4], number)]
+    for jalali in (jdatetime.date.j_months_fa, jdatetime.date.j_months_en):
+        names += [(name, -number) for number, name in enumerate(jalali, 1)]
+    return Glossary(names)
+
+
+@cache
+def idle_date_words() -> Glossary[bool]:
+    """Weekdays and fillers, which say nothing that the rest of a date does not."""
+    names = list(_TABLE["words"]["date_fillers"])
+    for language in LANGUAGES:
+        for width in ("wide", "abbreviated", "short"):
+            for name in Locale(language).days["format"][width].values():
+                names += re.findall(r"[^\W\d_]+", name)
+    return Glossary((name, True) for name in names)
+
+
+@cache
+def magnitudes() -> dict[str, int]:
+    """Powers of ten by suffix: K, M, Mio., 万 and so on. English wins where languages clash."""
+    powers = {"bn": 9, "mn": 6, "cr": 7, "lakh": 5}
+    for language in (*LANGUAGES, "zh_Hant"):
+        for size, pattern in Locale.parse(language).compact_decimal_formats["short"]["other"].items():
+            if suffix := key(pattern.pattern.replace("0", "")):
+                powers.setdefault(suffix, len(size) - pattern.pattern.count("0"))
+    return powers
+
+
+@cache
+def currencies() -> frozenset[str]:
+    """The keys of currency signs and codes. A bare sign such as € has the empty key."""
+    locales = [Locale(language) for language in LANGUAGES]
+    signs = {sign for locale in locales for sign in locale.currency_symbols.values()}
+    return frozenset(key(sign) for sign in {*signs, *locales[0].currencies})
