@@ -1,8 +1,8 @@
 """Every setting, declared once. The window's form and the commands' options are made from these fields."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from datetime import date
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 from pydantic.fields import FieldInfo
@@ -24,14 +24,24 @@ def setting(
     option: str = "",
     unset: str = "",
     advanced: bool = False,
+    labels: Mapping[str, str] | None = None,
 ) -> Any:
-    """Declare a field. `option` overrides the option's name; `unset` says what None stands for."""
+    """Declare a field.
+
+    `option` overrides the option's name, `unset` says what None stands for, and `labels` name the choices.
+    """
     low, high = bounds or (None, None)
-    extra: dict[str, Any] = {"bounds": bounds, "option": option, "unset": unset, "advanced": advanced}
+    extra: dict[str, Any] = {
+        "bounds": bounds,
+        "option": option,
+        "unset": unset,
+        "advanced": advanced,
+        "labels": labels,
+    }
     return Field(default, title=title, description=help, ge=low, le=high, json_schema_extra=extra)
 
 
-def detail(field: FieldInfo, name: Literal["bounds", "option", "unset", "advanced"]) -> Any:
+def detail(field: FieldInfo, name: Literal["bounds", "option", "unset", "advanced", "labels"]) -> Any:
     """One of the details that `setting` stored on a field."""
     assert isinstance(field.json_schema_extra, dict)
     return field.json_schema_extra[name]
@@ -133,6 +143,7 @@ class ComponentSettings(Group):
         "eemd",
         "Method",
         "How the price is split into cycles: once (EMD), or as an average over noisy copies (EEMD, CEEMDAN).",
+        labels={method: method.upper() for method in get_args(Method)},
     )
 
 
@@ -150,6 +161,7 @@ class ForecastSettings(ProtocolSettings):
         tuple(name for name, model in MODELS.items() if model.default),
         "Models",
         f"The models to compare, from {', '.join(MODELS)}. The baselines are always included.",
+        labels={name: model.label for name, model in MODELS.items() if not model.baseline},
     )
     window: int = setting(
         104,
@@ -190,7 +202,9 @@ class ScoreSettings(Group):
 
 
 class TradingSettings(Group):
-    model: str = setting("eemd-ann", "Trade on", f"Whose calls the rules follow: {', '.join(TRADABLE)}.")
+    model: str = setting(
+        "eemd-ann", "Trade on", f"Whose calls the rules follow: {', '.join(TRADABLE)}.", labels=TRADABLE
+    )
 
     @field_validator("model")
     @classmethod

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import stats
 
 from engine.arrays import Floats
 
@@ -25,6 +24,8 @@ def compare_pairs(errors: Mapping[str, Floats]) -> tuple[Comparison, ...]:
 
 
 def _compare(a: str, b: str, advantage: Floats) -> Comparison:
+    from scipy import stats  # Slow to load, and the window starts without it.
+
     if not advantage.any():
         return Comparison(a, b, 0.0, 1.0)
     z = float(stats.wilcoxon(advantage, alternative="greater", method="asymptotic").zstatistic)

@@ -9,8 +9,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.arrays import Floats
 from engine.catalogue import MODELS
-from engine.decomposition.edges import right_edges
-from engine.decomposition.whole import decompose
 from engine.forecasting.past import EDGE_DEPTH, Forecaster, Past, Training
 from engine.parallel import map_in_order
 from engine.progress import Progress
@@ -47,6 +45,8 @@ def walk_forward(
     progress: Progress,
 ) -> Iterator[tuple[int, Returns]]:
     """After each refit's bars, yield how many bars are done and the forecasts so far (the same arrays each time)."""
+    from engine.decomposition.edges import right_edges  # Loads numba.
+
     bars, first = len(log_prices), first_forecast(settings)
     returns = {name: np.full(bars, np.nan) for name in names}
     edges: dict[Method | None, Floats] = {}
@@ -77,6 +77,8 @@ def hindsight(
     progress: Progress,
 ) -> Returns:
     """Decompose all the bars, future included, train on those up to `split` and forecast from there on."""
+    from engine.decomposition.whole import decompose  # Loads numba.
+
     methods = list(dict.fromkeys(MODELS[name].method for name in names))
     *sifting, fitting = progress.split(*(0 if method in (None, "emd") else 1 for method in methods), 2)
     edges = {

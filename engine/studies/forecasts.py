@@ -54,12 +54,16 @@ class Scoreboard:
     def count(self) -> int:
         return len(self.forecasts.bars) - self.first_tested
 
+    def lead(self, model: str) -> Floats:
+        """At each bar, the squared error saved so far, as a share of no change's over the whole test span."""
+        close = self.forecasts.bars.close
+        plain = np.square(close[self.made] - close[self.tested])
+        saved = plain - np.square(self.forecasts.values(model)[self.made] - close[self.tested])
+        return np.concatenate([np.full(self.made.start, np.nan), [0], saved.cumsum() / (plain.sum() or 1)])
 
-def check_forecastable(bars: Bars, settings: ForecastSettings) -> None:
-    bars = bars.complete()
-    require_bars(bars, protocols.first_forecast(settings) + 1 + FEWEST_TESTED, "Forecasts need")
-    require_positive_prices(bars)
-    require_movement(bars)
+
+def bars_needed(settings: ForecastSettings) -> int:
+    return protocols.first_forecast(settings) + 1 + FEWEST_TESTED
 
 
 def make_forecasts(
@@ -71,8 +75,10 @@ def make_forecasts(
     progress: Progress,
 ) -> Forecasts:
     """Publishes `Forecasts` as they grow. Only hindsight depends on `scoring`, since it trains up to the split."""
-    check_forecastable(bars, settings)
     bars = bars.complete()
+    require_bars(bars, bars_needed(settings), "Forecasts need")
+    require_positive_prices(bars)
+    require_movement(bars)
     first = protocols.first_forecast(settings)
     split = first_tested(bars, scoring.test_from, TEST_SHARE, first + 1) - 1
     # Relative to the first close, so that the unit of the prices plays no part.

@@ -8,10 +8,6 @@ from engine.errors import InputError
 from engine.market.bars import Bars
 
 
-class TooFewBars(InputError):
-    """The window answers this by trying shorter bars."""
-
-
 def require_bars(bars: Bars, needed: int, purpose: str) -> None:
     if len(bars) >= needed:
         return
@@ -20,7 +16,7 @@ def require_bars(bars: Bars, needed: int, purpose: str) -> None:
         help = f"Use {finer} bars, a longer date range or a longer history."
         option = f"--bars {'native' if finer == 'intraday' else finer}"
     size = "" if bars.size == "slower" else f" {bars.size}"
-    raise TooFewBars(
+    raise InputError(
         f"{purpose} at least {needed:,} bars, and these rows make {len(bars):,}{size}. {help}", option
     )
 

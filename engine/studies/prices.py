@@ -3,14 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
-from typing import Literal
 
 from engine.market.bars import Bars, make_bars
-from engine.market.jumps import settle_jumps
+from engine.market.jumps import Answer, settle_jumps
 from engine.market.series import PriceSeries
 from engine.settings import BarSettings
-
-Answer = Literal["repair", "keep"]
 
 
 @dataclass(frozen=True)

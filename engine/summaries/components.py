@@ -5,7 +5,7 @@ from engine.summaries.tables import Column, Table, counted, worded
 
 HINDSIGHT_NOTE = (
     "These curves are drawn with the whole history in view, so they describe the past and cannot be traded. "
-    "The last cycle of each will change shape as new bars arrive."
+    "The shaded last cycle of each will change shape as new bars arrive."
 )
 COLUMNS = (
     Column("Component", meaning="An IMF (intrinsic mode function) is one cycle in the price, fastest first."),
@@ -34,7 +34,7 @@ def finding(result: Components) -> str:
 def caption(part: Component, unit: str) -> str:
     period = [f"≈ {counted(round(part.period), unit)}"] if part.period else []
     share = f"{worded(part.variance_share, 'share')} of variance"
-    return " · ".join([*period, share, counted(part.lags, "lag")])
+    return " · ".join([*period, counted(part.lags, "lag")]) + "\n" + share
 
 
 def table(result: Components) -> Table:

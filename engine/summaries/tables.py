@@ -8,6 +8,8 @@ from typing import Any, Literal
 
 import numpy as np
 
+from engine.settings import Protocol
+
 Kind = Literal["text", "date", "price", "share", "return", "ratio", "number", "count", "p"]
 
 HINDSIGHT_WARNING = (
@@ -69,3 +71,7 @@ def worded(value: Any, kind: Kind, decimals: int | None = None) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def warning_for(protocol: Protocol | None) -> str:
+    return HINDSIGHT_WARNING if protocol == "hindsight" else ""

@@ -34,6 +34,7 @@ class Canvas(pg.GraphicsObject):
         brush.grid(self._axis.grid_values)
         for layer in self.pane.layers:
             getattr(brush, type(layer).__name__.lower())(layer)
+        brush.corner(self.pane.corner)
 
 
 class _Brush:
@@ -45,6 +46,9 @@ class _Brush:
         self._frame = self._to_pixels.mapRect(view)
         self._first, self._stop = max(0, math.floor(view.left())), max(0, math.ceil(view.right()) + 1)
         self._bar_width = self._to_pixels.m11()
+        font = painter.font()
+        font.setPixelSize(11)
+        painter.setFont(font)
         painter.resetTransform()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
@@ -67,6 +71,10 @@ class _Brush:
         for level in levels:
             y = round(self._to_pixels.map(QPointF(0, level)).y()) + 0.5
             self._painter.drawLine(QLineF(self._frame.left(), y, self._frame.right(), y))
+
+    def corner(self, text: str) -> None:
+        self._painter.setPen(colour("muted"))
+        self._painter.drawText(self._frame.adjusted(2, 0, 0, -2), Qt.AlignmentFlag.AlignBottom, text)
 
     def line(self, line: Line) -> None:
         bars = self._visible(line.values)
@@ -140,9 +148,6 @@ class _Brush:
         left, right = self._x(np.array([shade.start, shade.stop]))
         area = QRectF(left, self._frame.top(), right - left, self._frame.height()).intersected(self._frame)
         self._painter.fillRect(area, colour("muted", 0.11))
-        font = self._painter.font()
-        font.setPixelSize(11)
-        self._painter.setFont(font)
         if self._painter.fontMetrics().horizontalAdvance(shade.label) + 12 < area.width():
             self._painter.setPen(colour("muted"))
             self._painter.drawText(area.adjusted(6, 3, 0, 0), shade.label)

@@ -66,6 +66,8 @@ class Pane:
     title: str = ""
     caption: str = ""
     """Title and caption stand to the left of the pane."""
+    corner: str = ""
+    """A word in the pane's lower left corner."""
 
 
 def extents(layer: Layer) -> tuple[Floats, ...]:

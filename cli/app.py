@@ -1,0 +1,128 @@
+"""The subcommands and their options. Each imports its work only when run, so that `--help` is instant."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from cli.options import Files, Json, Jumps, command
+from engine.market.reading.choices import ImportChoices
+from engine.settings import (
+    BarSettings,
+    ComponentSettings,
+    CostSettings,
+    ForecastSettings,
+    RunSettings,
+    ScoreSettings,
+    SiftSettings,
+    TradingSettings,
+)
+
+app = typer.Typer(
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"Siftcast {version('siftcast')}")
+        raise typer.Exit
+
+
+@app.callback()
+def siftcast(
+    _: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Decompositions, forecasts and backtests of a price file, without look-ahead.
+
+    `siftcast` opens the window, and `siftcast FILE` opens it on that file.
+    """
+
+
+@app.command()
+@command
+def inspect(files: Files = None, *, as_json: Json = False, choices: ImportChoices) -> None:
+    """Say what is read from a file, and what is dropped, changed or suspect."""
+    from cli import inputs, prices
+
+    prices.inspect(inputs.read_series(files, choices), as_json)
+
+
+@app.command()
+@command
+def decompose(
+    files: Files = None,
+    *,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    components: ComponentSettings,
+    sift: SiftSettings,
+    bars: BarSettings,
+    run: RunSettings,
+    choices: ImportChoices,
+) -> None:
+    """Split the price into cycles and a trend."""
+    from cli import inputs, prices
+
+    prices.decompose(inputs.read_bars(files, choices, bars, jumps), components.method, sift, run, as_json)
+
+
+@app.command()
+@command
+def forecast(
+    files: Files = None,
+    *,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    settings: ForecastSettings,
+    scoring: ScoreSettings,
+    bars: BarSettings,
+    sift: SiftSettings,
+    run: RunSettings,
+    choices: ImportChoices,
+) -> None:
+    """Forecast one bar ahead and score the models against the baselines."""
+    from cli import forecasts, inputs
+
+    board = forecasts.scoreboard(inputs.read_bars(files, choices, bars, jumps), settings, scoring, sift, run)
+    forecasts.report(board, as_json)
+
+
+@app.command()
+@command
+def backtest(
+    files: Files = None,
+    *,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    own: Annotated[
+        Path | None,
+        typer.Option(
+            "--forecasts", metavar="CSV", help="Trade on your own date,forecast table, each dated when made."
+        ),
+    ] = None,
+    trading: TradingSettings,
+    costs: CostSettings,
+    settings: ForecastSettings,
+    scoring: ScoreSettings,
+    bars: BarSettings,
+    sift: SiftSettings,
+    run: RunSettings,
+    choices: ImportChoices,
+) -> None:
+    """Trade on a model's forecasts, or your own, and compare with buy-and-hold."""
+    from cli import backtests, forecasts, inputs
+    from engine.market.reading.reader import read_prices
+    from engine.studies.trading import backtest_model, backtest_own_forecasts
+
+    selected = inputs.read_bars(files, choices, bars, jumps)
+    if own:
+        test = backtest_own_forecasts(selected, read_prices(own), costs)
+    else:
+        board = forecasts.scoreboard(selected, settings.changed(models=(trading.model,)), scoring, sift, run)
+        test = backtest_model(board, trading.model, costs)
+    backtests.report(test, as_json)

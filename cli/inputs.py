@@ -1,0 +1,44 @@
+"""From a command's arguments to bars."""
+
+from collections.abc import Sequence
+from datetime import date
+from pathlib import Path
+
+from engine.errors import InputError
+from engine.market.bars import Bars
+from engine.market.jumps import Answer
+from engine.market.merging import merge_series
+from engine.market.reading.choices import ImportChoices
+from engine.market.reading.reader import read_prices
+from engine.market.series import PriceSeries
+from engine.settings import BarSettings
+from engine.studies.prices import JumpAnswers, select_bars
+from engine.studies.sample import load_sample
+
+_ANSWERS: dict[str, Answer] = {"repair": "repair", "keep": "keep"}
+
+
+def read_series(files: Sequence[Path] | None, choices: ImportChoices) -> PriceSeries:
+    return merge_series([read_prices(file, choices) for file in files]) if files else load_sample()
+
+
+def read_bars(
+    files: Sequence[Path] | None, choices: ImportChoices, settings: BarSettings, jumps: Sequence[str] | None
+) -> Bars:
+    return select_bars(read_series(files, choices), settings, _jump_answers(jumps or ()))
+
+
+def _jump_answers(texts: Sequence[str]) -> JumpAnswers:
+    by_date, others = {}, None
+    for text in texts:
+        day, _, answer = text.rpartition("=")
+        try:
+            if day:
+                by_date[date.fromisoformat(day)] = _ANSWERS[answer]
+            else:
+                others = _ANSWERS[answer]
+        except (KeyError, ValueError):
+            raise InputError(
+                f"--jumps takes repair, keep or a date such as 2008-12-04=repair, not {text!r}."
+            ) from None
+    return JumpAnswers(by_date, others)

@@ -1,0 +1,58 @@
+"""Output of `inspect` and `decompose`."""
+
+from cli.terminal import findings_json, iso, show, show_json, shown_progress
+from engine.market.bars import Bars
+from engine.market.calendar import days_of, read_calendar
+from engine.market.jumps import find_jumps
+from engine.market.series import Finding, PriceSeries
+from engine.settings import Method, RunSettings, SiftSettings
+from engine.studies.components import study_components
+from engine.summaries import components, prices
+from engine.summaries.tables import counted, worded
+
+
+def inspect(series: PriceSeries, as_json: bool) -> None:
+    findings = [*series.findings, *(Finding("jump", jump.date, jump.message) for jump in find_jumps(series))]
+    first, last = iso(days_of(series.times[[0, -1]]))
+    first_close, last_close = series.quoted_close[[0, -1]].tolist()
+    if not as_json:
+        show(
+            f"{series.name}: {counted(len(series), 'row')}, from {worded(first_close, 'price')} on {first} "
+            f"to {worded(last_close, 'price')} on {last}.",
+            prices.findings_table(findings),
+        )
+        return
+    show_json(
+        {
+            "name": series.name,
+            "rows": len(series),
+            "spacing": read_calendar(series.times).spacing,
+            "first_date": first,
+            "last_date": last,
+            "first_close": first_close,
+            "last_close": last_close,
+            "adjusted": series.adjusted,
+            "findings": findings_json(findings),
+        }
+    )
+
+
+def decompose(bars: Bars, method: Method, sift: SiftSettings, run: RunSettings, as_json: bool) -> None:
+    with shown_progress() as progress:
+        result = study_components(bars, method, sift, run, progress)
+    if not as_json:
+        show(
+            f"{bars.rows.name}: {prices.finding(bars)}", components.finding(result), components.table(result)
+        )
+        return
+    show_json(
+        {
+            "method": method,
+            "bars": bars.size,
+            "last_bar_complete": not bars.running,
+            "dates": iso(bars.times),
+            "series": bars.close.tolist(),
+            "components": [vars(part) | {"values": part.values.tolist()} for part in result.parts],
+            "findings": findings_json(bars.findings),
+        }
+    )

@@ -1,0 +1,53 @@
+"""The Trading page: the account against buy-and-hold, and every trade."""
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from engine.arrays import Floats
+from engine.studies.trading import Backtest
+from engine.summaries import trading
+from engine.summaries.tables import warning_for
+from gui.charts.layers import Line, Marks, Pane
+from gui.charts.time_chart import TimeChart
+from gui.pages.page import Page
+from gui.tables import TableTabs
+from gui.widgets import Switch, card, stacked
+
+
+class TradingPage(Page):
+    study, title = "trading", "Trading"
+
+    def build(self) -> QWidget:
+        self.view = Switch("Return", "Trades")
+        self.view.changed.connect(self.invalidate)
+        self.chart, self.tables = TimeChart("Trading", self.view), TableTabs()
+        return stacked(card(self.chart), card(self.tables), 200)
+
+    def present(self, test: Backtest) -> None:
+        self.warning.say(warning_for(test.protocol))
+        self.finding.setText(trading.finding(test))
+        panes = _returns(test) if self.view.chosen == "Return" else _trades(test)
+        self.chart.draw(test.bars.times[test.rules.first :], panes)
+        self.tables.fill(trading.transactions_table(test))
+
+
+def _returns(test: Backtest) -> list[Pane]:
+    accounts = {"Buy and hold": (test.buy_and_hold, "drift"), "Rules": (test.rules, "accent")}
+    gains = [Line(label, account.equity - 1, role) for label, (account, role) in accounts.items()]
+    falls = [Line("", account.drawdown, role, 1, filled=True) for account, role in accounts.values()]
+    return [Pane(gains, "return", weight=5), Pane(falls, "return", weight=2, corner="Drawdown")]
+
+
+def _trades(test: Backtest) -> list[Pane]:
+    first = test.rules.first
+    close = test.bars.close[first:]
+
+    def fills(side: str) -> Floats:
+        prices = np.full(len(close), np.nan)
+        for trade in test.rules.trades:
+            if trade.side == side:
+                prices[trade.order.bar - first] = trade.price
+        return prices
+
+    marks = [Marks("Buy", fills("buy"), "up", True), Marks("Sell", fills("sell"), "down", False)]
+    return [Pane([Line("Close", close, "muted", 1.3), *marks])]
