@@ -13,6 +13,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from babel.numbers import get_decimal_symbol, get_group_symbol
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from engine.arrays import Flags, Integers
@@ -110,14 +111,35 @@ class Column:
         return type(self)(self._packed[: self._starts[min(count, len(self))]])
 
     def shapes(self) -> list[Shape]:
-        if not self._packed:
-            return []
-        codes, texts = pd.factorize(np.array(self._packed.translate(_ZEROED).split(b"\n")[:-1], dtype=object))
-        groups = np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
         characters = np.frombuffer(self._packed, np.uint8)
+        zeroed = np.frombuffer(self._packed.translate(_ZEROED) + bytes(8), np.uint8)
+        lengths = np.diff(self._starts) - 1
         shapes = []
-        for text, rows in zip(texts, groups, strict=True):
-            places = np.frombuffer(text, np.uint8) == ord("0")
-            cells = np.lib.stride_tricks.sliding_window_view(characters, len(text))[self._starts[rows]]
-            shapes.append(Shape(_bare(text), rows, cells[:, places] - np.uint8(ord("0"))))
-        return shapes
+        for same_length in _groups(pd.factorize(lengths)[0]):
+            length, starts = lengths[same_length[0]], self._starts[same_length]
+            for alike in _groups(_text_codes(zeroed, starts, length)):
+                text = zeroed[starts[alike[0]] :][:length]
+                cells = sliding_window_view(characters, length)[starts[alike]]
+                digits = cells[:, text == ord("0")] - np.uint8(ord("0"))
+                shapes.append(Shape(_bare(text.tobytes()), same_length[alike], digits))
+        return sorted(shapes, key=lambda shape: shape.rows[0])
+
+
+def _groups(codes: Integers) -> list[Integers]:
+    """The positions of each of the codes 0, 1, 2 and so on."""
+    counts = np.bincount(codes)
+    # Numpy sorts small integers in linear time.
+    order = np.argsort(codes.astype(np.min_scalar_type(len(counts))), kind="stable")
+    return np.split(order, np.cumsum(counts))[:-1]
+
+
+def _text_codes(characters: NDArray[np.uint8], starts: Integers, length: int) -> Integers:
+    """Codes that are equal for equal texts of one length, compared eight bytes at a time."""
+    words = sliding_window_view(characters, 8).view("<u8")[:, 0]
+    codes = np.zeros(len(starts), np.int64)
+    for offset in range(0, length if len(starts) > 1 else 0, 8):
+        word = words[starts + offset] << np.uint64(8 * max(0, offset + 8 - length))
+        if (word != word[0]).any():
+            parts, kinds = pd.factorize(word)
+            codes = pd.factorize(codes * len(kinds) + parts)[0]
+    return codes

@@ -89,6 +89,11 @@ def find_layout(head: Rows) -> Layout | None:
     return Layout(names, first_row, len(dated), written)
 
 
+def _carried_right(group: str, cell: str) -> str:
+    """A merged cell leaves its text in its first column only."""
+    return cell or group
+
+
 def _names(header: Sequence[str], above: Rows, below: Rows, date_column: int) -> tuple[str, ...]:
     """The header's names. Other header rows supply the date column's, and tell repeated names apart."""
     names = [" ".join(plain(cell).split()) for cell in header]
@@ -98,8 +103,7 @@ def _names(header: Sequence[str], above: Rows, below: Rows, date_column: int) ->
         names[date_column] = next(better, names[date_column])
     for row in others:
         counts = Counter(names)
-        # A merged cell leaves its text in its first column only.
-        groups: list[str] = list(accumulate(row, lambda group, cell: cell or group))
+        groups = accumulate(row, _carried_right)
         names = [
             f"{name} {group}".strip() if name and counts[name] > 1 else name
             for name, group in zip(names, groups, strict=False)

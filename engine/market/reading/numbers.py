@@ -132,7 +132,6 @@ class Numbers:
 
 
 def _values(digits: Digits, form: NumberForm, decimals: int) -> Floats:
-    values: Floats
     count = digits.shape[1] - form.exponent_digits
     if count <= _EXACT_DIGITS and not form.exponent_digits:
         power = form.magnitude - decimals
@@ -148,4 +147,4 @@ def _values(digits: Digits, form: NumberForm, decimals: int) -> Floats:
         characters[:, zeros[1 : count + 1] + zeros[count + 2 :]] += digits
         with np.errstate(over="ignore", under="ignore"):
             values = characters.view(f"S{len(template)}")[:, 0].astype(float) * 10.0**form.magnitude
-    return -values if form.negative else values
+    return np.asarray(-values if form.negative else values, np.float64)

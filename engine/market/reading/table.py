@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,7 +17,8 @@ from engine.progress import Progress
 
 MOST_BYTES = 200 * 2**20
 MOST_ROWS = 2_000_000
-BATCH_ROWS = 2000
+# Few enough that their lists are gone before the garbage collector looks at them.
+BATCH_ROWS = 250
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,21 +88,31 @@ def no_prices(name: str) -> InputError:
     return InputError(f"{name} is not a price table: it has no rows with a date and a number.")
 
 
-def gather(name: str, batches: Iterable[Rows], progress: Progress) -> tuple[tuple[Column, ...], Integers]:
-    """Rows of any lengths as columns, and each row's own length."""
+class Batch(NamedTuple):
+    """Consecutive rows, column by column, and how many fields each had."""
+
+    columns: Sequence[Sequence[str]]
+    widths: list[int]
+
+    @classmethod
+    def of(cls, rows: Rows) -> "Batch":
+        return cls(list(zip_longest(*rows, fillvalue="")), list(map(len, rows)))
+
+
+def gather(name: str, batches: Iterable[Batch], progress: Progress) -> tuple[tuple[Column, ...], Integers]:
+    """Whole columns, filled out where rows are short, and each row's own count of fields."""
     pieces: list[list[bytes]] = []
     widths: list[int] = []
     for batch in batches:
         progress.check()
-        lengths = list(map(len, batch))
-        if max(lengths) > MOST_COLUMNS:
+        if len(batch.columns) > MOST_COLUMNS:
             raise InputError(
                 f"{name} has more than {MOST_COLUMNS:,} columns. A price table has a row per date."
             )
-        pieces += [[b"\n" * len(widths)] for _ in range(max(lengths) - len(pieces))]
-        for column, cells in zip_longest(pieces, zip_longest(*batch, fillvalue="")):
-            column.append(pack(cells) if cells else b"\n" * len(batch))
-        widths += lengths
+        pieces += [[b"\n" * len(widths)] for _ in range(len(batch.columns) - len(pieces))]
+        for column, cells in zip_longest(pieces, batch.columns):
+            column.append(pack(cells) if cells else b"\n" * len(batch.widths))
+        widths += batch.widths
     return tuple(Column(b"".join(column)) for column in pieces), np.array(widths)
 
 

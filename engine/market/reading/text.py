@@ -1,11 +1,12 @@
 """Tables in text: CSV, TSV, aligned columns and whatever was pasted."""
 
 import csv
+import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import chain, islice
 
 import charset_normalizer
 import numpy as np
@@ -15,6 +16,7 @@ from engine.market.reading.layout import HEAD_ROWS, Layout, Rows, find_layout
 from engine.market.reading.table import (
     BATCH_ROWS,
     MOST_ROWS,
+    Batch,
     Table,
     fit_names,
     gather,
@@ -33,7 +35,7 @@ ENCODINGS = (
 _WIDE_GAP = "  "
 _SEPARATORS = ("\t", ";", ",", "|", _WIDE_GAP, " ")
 _HEAD_CHARACTERS = 400_000
-_BLOCK_CHARACTERS = 1 << 20
+_BLOCK_CHARACTERS = 1 << 16
 
 
 def decode(name: str, data: bytes, encoding: str | None) -> str:
@@ -51,13 +53,9 @@ def decode(name: str, data: bytes, encoding: str | None) -> str:
 
 
 def text_table(name: str, text: str, progress: Progress, unwrap: bool = True) -> Table:
-    text = (
-        text.lstrip("\ufeff")
-        .rstrip("\0\x1a")
-        .replace("\r\r\n", "\n")
-        .replace("\r\n", "\n")
-        .replace("\r", "\n")
-    )
+    text = text.lstrip("\ufeff").rstrip("\0\x1a")
+    if "\r" in text:
+        text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     if not text or text.isspace():
         raise InputError(f"{name} is empty.")
     if text.count("\n") > MOST_ROWS + HEAD_ROWS:
@@ -83,20 +81,24 @@ def _not_text(name: str) -> InputError:
     )
 
 
-def _lines(text: str, separator: str) -> Iterator[str]:
-    start = 0
+def _blocks(text: str, separator: str, start: int = 0) -> Iterator[str]:
+    """Runs of whole lines, with aligned columns turned into tabbed ones."""
     while start < len(text):
         stop = text.find("\n", start + _BLOCK_CHARACTERS) + 1 or len(text)
         block = text[start:stop]
         if separator.startswith(" "):
             block = re.sub(f"{separator} *", "\t", re.sub("^ +| +$", "", block, flags=re.MULTILINE))
-        yield from re.findall("[^\n]*\n|[^\n]+", block)
+        yield block
         start = stop
 
 
-def _reader(text: str, separator: str) -> Iterator[list[str]]:
-    delimiter = "\t" if separator.startswith(" ") else separator
-    return csv.reader(_lines(text, separator), delimiter=delimiter, skipinitialspace=True)
+def _delimiter(separator: str) -> str:
+    return "\t" if separator.startswith(" ") else separator
+
+
+def _rows(blocks: Iterable[str], separator: str) -> Iterator[list[str]]:
+    lines = chain.from_iterable(map(io.StringIO, blocks))
+    return csv.reader(lines, delimiter=_delimiter(separator), skipinitialspace=True)
 
 
 def _find_separator(head: str) -> tuple[str, Layout, Rows] | None:
@@ -106,7 +108,7 @@ def _find_separator(head: str) -> tuple[str, Layout, Rows] | None:
         rows: list[list[str]] = []
         # The rows before a fault still tell the separator; the full reading reports the fault.
         with suppress(csv.Error):
-            rows.extend(islice(_reader(head, separator), HEAD_ROWS))
+            rows.extend(islice(_rows(_blocks(head, separator), separator), HEAD_ROWS))
         if layout := find_layout(rows):
             found.append((separator, layout, rows))
             if layout.written_dates and layout.dated_rows >= 0.9 * len(rows):
@@ -116,30 +118,47 @@ def _find_separator(head: str) -> tuple[str, Layout, Rows] | None:
     return max(good, key=lambda option: option[1].written_dates, default=None)
 
 
-def _split(name: str, text: str, separator: str, layout: Layout, head: Rows, progress: Progress) -> Table:
-    reader = _reader(text, separator)
-    line = 1 + sum(1 + "".join(row).count("\n") for row in islice(reader, layout.first_row))
-    has_quotes = '"' in text
-    lines: list[np.ndarray] = []
+def _unquoted_batch(block: str, separator: str) -> Batch:
+    """Without quotes a line is a row, and rows of one width can all be split in one go."""
+    delimiter = _delimiter(separator)
+    block = block.removesuffix("\n")
+    height = block.count("\n") + 1
+    cells = (block + "\n").replace("\n", f"{delimiter}\n{delimiter}").split(delimiter)[:-1]
+    width = cells.index("\n")
+    if len(cells) == height * (width + 1) and cells[width :: width + 1].count("\n") == height:
+        return Batch([cells[column :: width + 1] for column in range(width)], [width] * height)
+    return Batch.of([line.split(delimiter) for line in block.split("\n")])
 
-    def batches() -> Iterator[Rows]:
-        nonlocal line
-        while batch := list(islice(reader, BATCH_ROWS)):
-            heights = np.ones(len(batch), np.int64)
-            if has_quotes:
-                heights += ["".join(row).count("\n") for row in batch]
-            lines.append(line + np.cumsum(heights) - heights)
-            for row in np.flatnonzero(heights > 1):
-                swallowed = "\n".join(cell.partition("\n")[2] for cell in batch[row] if "\n" in cell)
-                if _find_separator(swallowed[:10_000].replace('"', "")):
-                    raise _open_quote(name, f"on line {lines[-1][row]}")
-            line += int(heights.sum())
-            yield batch
 
+def _quoted_batches(name: str, rows: Iterator[list[str]], lines: list[int]) -> Iterator[Batch]:
+    """Rows that may span lines. Appends to `lines` the number of the line after each."""
     try:
-        columns, widths = gather(name, batches(), progress)
+        while batch := list(islice(rows, BATCH_ROWS)):
+            for row in batch:
+                if breaks := "".join(row).count("\n"):
+                    swallowed = "\n".join(cell.partition("\n")[2] for cell in row if "\n" in cell)
+                    if _find_separator(swallowed[:10_000].replace('"', "")):
+                        raise _open_quote(name, f"on line {lines[-1]}")
+                lines.append(lines[-1] + 1 + breaks)
+            yield Batch.of(batch)
     except csv.Error:
-        raise _open_quote(name, f"on line {line} or soon after") from None
+        raise _open_quote(name, f"on line {lines[-1]} or soon after") from None
+
+
+def _split(name: str, text: str, separator: str, layout: Layout, head: Rows, progress: Progress) -> Table:
+    lines_above = sum(1 + "".join(row).count("\n") for row in head[: layout.first_row])
+    start = 0
+    for _ in range(lines_above):
+        start = text.index("\n", start) + 1
+    blocks = _blocks(text, separator, start)
+    has_quotes = text.find('"', start) >= 0
+    if has_quotes:
+        starts = [lines_above + 1]
+        columns, widths = gather(name, _quoted_batches(name, _rows(blocks, separator), starts), progress)
+        lines = np.array(starts[:-1])
+    else:
+        columns, widths = gather(name, (_unquoted_batch(block, separator) for block in blocks), progress)
+        lines = np.arange(len(widths)) + lines_above + 1
     last_line = text[text.rfind("\n") + 1 :]
     if last_line.count('"') % 2:
         # Cut inside a quoted field, which therefore does not count.
@@ -149,7 +168,7 @@ def _split(name: str, text: str, separator: str, layout: Layout, head: Rows, pro
         name,
         fit_names(names, len(columns)),
         columns,
-        np.concatenate(lines),
+        lines,
         widths,
         len(names),
         separator,

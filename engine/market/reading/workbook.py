@@ -18,6 +18,7 @@ from engine.market.reading.table import (
     BATCH_ROWS,
     MOST_BYTES,
     MOST_ROWS,
+    Batch,
     Table,
     fit_names,
     gather,
@@ -73,7 +74,9 @@ def workbook_table(name: str, data: bytes, wanted: str | None, progress: Progres
         raise too_many_rows(name)
     with _damage_explained(name):
         rows = islice(_rows(sheet), layout.first_row, None)
-        columns, widths = gather(name, iter(lambda: list(islice(rows, BATCH_ROWS)), []), progress)
+        columns, widths = gather(
+            name, map(Batch.of, iter(lambda: list(islice(rows, BATCH_ROWS)), [])), progress
+        )
     last_row = sheet.end[0] + 1 if sheet.end else len(widths)
     note = Finding(
         "sheet", None, f"Read the sheet {quote(title)}, one of {len(found)} with dates and numbers."
