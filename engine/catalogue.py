@@ -27,4 +27,5 @@ MODELS = {
     ),
 }
 BASELINES = tuple(name for name, model in MODELS.items() if model.baseline)
-TRADABLE = {name: model.label for name, model in MODELS.items()}
+CLASSIFIERS = {"tree": "Tree", "forest": "Forest", "bayes": "Bayes"}
+TRADABLE = {name: model.label for name, model in MODELS.items()} | CLASSIFIERS

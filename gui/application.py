@@ -44,7 +44,9 @@ def open_window(paths: Sequence[Path]) -> int:
             file=sys.stderr,
         )
         return 2
-    application = QApplication(sys.argv[:1], applicationName="Siftcast", organizationName="Siftcast")
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("Siftcast")
+    application.setOrganizationName("Siftcast")
     application.setWindowIcon(QIcon(str(files("resources") / "icon.svg")))
     window = MainWindow(QSettings())
     collect_garbage_on_this_thread(window)

@@ -4,6 +4,10 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from engine.market.reading.reader import read_prices
+from engine.settings import BarSettings
+from engine.studies.prices import JumpAnswers, select_bars
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
@@ -17,3 +21,10 @@ def real_data():
     if not folder:
         pytest.skip("SIFTCAST_TEST_DATA does not name the folder of real market files")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def paper_a_bars(real_data):
+    """Weekly Nifty over paper A's dates."""
+    series = read_prices(real_data / "markets" / "nifty50.csv")
+    return select_bars(series, BarSettings(start="2007-09-01", end="2015-12-31"), JumpAnswers())

@@ -11,7 +11,13 @@ Spacing = Literal["intraday", "daily", "weekly", "monthly", "slower"]
 
 DAY = np.timedelta64(1, "D")
 MONDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = 0, 2, 3, 4, 5, 6
-_LONGEST_GAP_IN_DAYS: dict[Spacing, float] = {"intraday": 0.8, "daily": 4.5, "weekly": 10, "monthly": 45}
+_LONGEST_GAP_IN_DAYS: dict[Spacing, float] = {
+    "intraday": 0.8,
+    "daily": 4.5,
+    "weekly": 10,
+    "monthly": 45,
+    "slower": np.inf,
+}
 
 
 def days_of(times: Times) -> Times:
@@ -61,7 +67,7 @@ class Calendar:
 
 def read_calendar(times: Times) -> Calendar:
     step = np.median(np.diff(times)) if len(times) > 1 else DAY
-    spacing = next((name for name, gap in _LONGEST_GAP_IN_DAYS.items() if step / DAY <= gap), "slower")
+    spacing = next(name for name, gap in _LONGEST_GAP_IN_DAYS.items() if step / DAY <= gap)
     if spacing in ("intraday", "daily"):
         days = np.unique(days_of(times))
         return Calendar(spacing, step, _week_start(days), tuple(_usual_weekdays(days[-260:]).tolist()))

@@ -4,8 +4,8 @@ from engine.studies.components import Component, Components
 from engine.summaries.tables import Column, Table, counted, worded
 
 HINDSIGHT_NOTE = (
-    "These curves are drawn with the whole history in view, so they describe the past and cannot be traded. "
-    "The shaded last cycle of each will change shape as new bars arrive."
+    "Drawn with the whole history in view, these curves describe the past and cannot be traded. "
+    "The last cycle of each will change shape as new bars arrive."
 )
 COLUMNS = (
     Column("Component", meaning="An IMF (intrinsic mode function) is one cycle in the price, fastest first."),
@@ -33,8 +33,7 @@ def finding(result: Components) -> str:
 
 def caption(part: Component, unit: str) -> str:
     period = [f"≈ {counted(round(part.period), unit)}"] if part.period else []
-    share = f"{worded(part.variance_share, 'share')} of variance"
-    return " · ".join([*period, counted(part.lags, "lag")]) + "\n" + share
+    return " · ".join([*period, counted(part.lags, "lag")])
 
 
 def table(result: Components) -> Table:

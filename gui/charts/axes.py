@@ -105,14 +105,24 @@ class ValueAxis(_Axis):
             marks = [
                 (index * step, step) for index in range(math.ceil(least / step), math.floor(most / step) + 1)
             ]
+            if self.height() < 2 * _VALUE_HEIGHT and least < 0 < most and self.kind == "price":
+                return self._reach(min(-least, most))
         labels = [
             (math.log10(value) if self.log else value, self._word(value, step)) for value, step in marks
         ]
         edge = 5 * (high - low) / max(1, self.height())
         return [label for label in labels if low + edge <= label[0] <= high - edge]
 
+    def _reach(self, room: float) -> list[tuple[float, str]]:
+        """For a low pane of swings around zero, where a lone 0 would say nothing of their size."""
+        unit = 10.0 ** math.floor(math.log10(0.7 * room))
+        reach = math.floor(0.7 * room / unit) * unit
+        if 2 * reach * self.height() < 12 * (self.range[1] - self.range[0]):
+            return [(0, "0")]
+        return [(value, self._word(value, unit)) for value in (-reach, reach)]
+
     def _word(self, value: float, step: float) -> str:
-        scale, suffix = (100, "%") if self.kind in ("share", "return") else (1, "")
+        scale, suffix = (100, "%") if self.kind in ("share", "return") else (1.0, "")
         for size, letter in ((1e9, "B"), (1e6, "M")):
             if not suffix and max(abs(value), step) >= size and step >= size / 100:
                 scale, suffix = 1 / size, letter

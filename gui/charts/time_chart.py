@@ -20,7 +20,7 @@ from gui.charts.legend import Entry, Legend, entries, value_at
 from gui.theme import colour
 from gui.widgets import column, row
 
-_CAPTION_WIDTH, _AXIS_WIDTH, _AXIS_HEIGHT, _PANE_GAP, _LEAST_PANE_HEIGHT = 176, 62, 20, 5, 40
+_CAPTION_WIDTH, _AXIS_WIDTH, _AXIS_HEIGHT, _PANE_GAP, _LEAST_PANE_HEIGHT = 168, 62, 20, 4, 36
 _FEWEST_IN_VIEW = 6
 
 
@@ -29,8 +29,7 @@ class _Caption(pg.GraphicsWidget):
 
     def paint(self, painter: QPainter, *_: Any) -> None:
         font, box = painter.font(), self.rect().adjusted(0, 0, -10, 0)
-        lines = self.caption.splitlines()[: max(0, int(box.height() - 14) // 14)]
-        top = QRectF(0, (box.height() - 14 * len(lines) - 16) / 2, box.width(), 16)
+        top = QRectF(0, box.height() / 2 - (15 if self.caption else 8), box.width(), 16)
         font.setPixelSize(12)
         painter.setFont(font)
         painter.setPen(colour("text"))
@@ -42,8 +41,7 @@ class _Caption(pg.GraphicsWidget):
         font.setPixelSize(11)
         painter.setFont(font)
         painter.setPen(colour("muted"))
-        for number, line in enumerate(lines):
-            painter.drawText(top.translated(0, 16 + 14 * number), Qt.AlignmentFlag.AlignLeft, line)
+        painter.drawText(top.translated(0, 15), Qt.AlignmentFlag.AlignLeft, self.caption)
 
 
 class _Row:

@@ -4,6 +4,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.studies.components import Components
 from engine.summaries import components
+from engine.summaries.tables import worded
 from gui.charts.layers import Layer, Line, Pane, Shade
 from gui.charts.time_chart import TimeChart
 from gui.pages.page import Page
@@ -15,7 +16,7 @@ class ComponentsPage(Page):
 
     def build(self) -> QWidget:
         self.chart = TimeChart("Components")
-        note = Text(components.HINDSIGHT_NOTE, "note")
+        note = Text(f"{components.HINDSIGHT_NOTE} It is shaded. Percentages are shares of variance.", "note")
         note.setToolTip(
             "".join(tooltip(f"{column.label}: {column.meaning}") for column in components.COLUMNS)
         )
@@ -32,5 +33,12 @@ class ComponentsPage(Page):
                 Shade(count - 1 - (part.period or longest), count + count),
                 Line("", part.values, f"{result.method}-ann", 1.3),
             ]
-            panes.append(Pane(layers, weight=2, title=part.name, caption=components.caption(part, bars.unit)))
+            panes.append(
+                Pane(
+                    layers,
+                    weight=2,
+                    title=f"{part.name} · {worded(part.variance_share, 'share')}",
+                    caption=components.caption(part, bars.unit),
+                )
+            )
         self.chart.draw(bars.times, panes)

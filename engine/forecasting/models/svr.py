@@ -16,7 +16,7 @@ def fit(past: Past, training: Training) -> Forecaster:
     edges, steps = (part[-_MOST_ROWS:] for part in past.examples())
     scaling = Scaling.learn(edges, steps)
     inputs, targets = _rounded(scaling.inputs(edges)[:, 0]), _rounded(scaling.targets(steps)[:, 0])
-    gamma = 0.25 / max(1, np.count_nonzero(scaling.input_factors))
+    gamma = 0.25 / max(1, int(np.count_nonzero(scaling.input_factors)))
 
     def solve(penalty: float, rows: int) -> SVR:
         training.progress.check()

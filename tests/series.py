@@ -1,0 +1,62 @@
+"""Invented price series for the tests."""
+
+import numpy as np
+
+from engine.market.bars import make_bars
+from engine.market.series import PriceSeries
+from engine.progress import Progress
+from engine.settings import BarSettings, ForecastSettings, RunSettings, ScoreSettings, SiftSettings
+from engine.studies.forecasts import make_forecasts
+
+QUICK_SIFT = SiftSettings(trials=6)
+
+
+def random_walk(count, seed=0, drift=0.001, volatility=0.02):
+    return 100 * np.exp(np.cumsum(np.random.default_rng(seed).normal(drift, volatility, count)))
+
+
+def planted_cycles(short, long, seed=0, count=600):
+    turns = 2 * np.pi * np.arange(count)
+    return random_walk(count, seed, 0, 0.006) * np.exp(
+        0.05 * np.sin(turns / short) + 0.08 * np.sin(turns / long)
+    )
+
+
+def fridays(count):
+    return np.datetime64("2000-01-07") + 7 * np.arange(count)
+
+
+def business_days(count, start="2000-01-03", weekmask="1111100"):
+    return np.busday_offset(start, np.arange(count), roll="forward", weekmask=weekmask)
+
+
+def series_of(times, close, open=None, name="Invented"):
+    close = np.asarray(close, dtype=float)
+    missing = np.full(len(close), np.nan)
+    opens = missing if open is None else np.asarray(open, dtype=float)
+    return PriceSeries(
+        name, np.asarray(times, "datetime64[s]"), opens, missing, missing, close, missing, close
+    )
+
+
+def weekly_bars(close, open=None):
+    return make_bars(series_of(fridays(len(close)), close, open), BarSettings())
+
+
+def forecasts_of(bars, sift=QUICK_SIFT, test_from=None, threads=None, **settings):
+    return make_forecasts(
+        bars,
+        ForecastSettings(**settings),
+        ScoreSettings(test_from=test_from),
+        sift,
+        RunSettings(threads=threads),
+        Progress(),
+    )
+
+
+def write_csv(path, times, close):
+    """A file whose opens lie a little above the previous close."""
+    opens = np.append(close[0], close[:-1] * 1.001)
+    rows = (f"{time},{start:.6f},{end:.6f}" for time, start, end in zip(times, opens, close, strict=True))
+    path.write_text("\n".join(["Date,Open,Close", *rows]) + "\n")
+    return path
