@@ -1,0 +1,1 @@
+"""Paper B: the direction of the next bar, from indicators and macro series."""

@@ -1,0 +1,137 @@
+"""One refit of one classifier: its calls, and what explains them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol
+
+import numpy as np
+
+from engine.arrays import Floats, Integers
+from engine.direction.inputs import Column, Inputs, Rows
+from engine.direction.models import bayes, forest, tree
+from engine.direction.names import INPUT_SETS, TECHNICAL
+from engine.direction.results import ErrorCurves, Node
+from engine.direction.schedule import Refit
+from engine.progress import Progress
+
+_SHUFFLES = 5
+_MOST_SHUFFLED_ROWS = 2000
+_ROWS_AT_ONCE = 50_000
+
+
+class Classifier(Protocol):
+    def probabilities(self, rows: Rows) -> Floats: ...
+
+    @property
+    def importance(self) -> Floats: ...
+
+
+FITS: dict[str, Callable[[Rows, Integers, np.random.Generator, Progress], Classifier]] = {
+    "tree": tree.fit,
+    "forest": forest.fit,
+    "bayes": bayes.fit,
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    model: str
+    inputs: str
+    refit: Refit
+
+    @property
+    def cost(self) -> float:
+        """Roughly in proportion to the time it takes."""
+        return {"forest": 15, "tree": 1}.get(self.model, 0.3) * (500 + len(self.refit.training))
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    served: Integers
+    probabilities: Floats
+    tested: int
+    """How many of the served bars have an outcome."""
+    importance: dict[str, float] = field(default_factory=dict)
+    permutation_importance: dict[str, float] = field(default_factory=dict)
+    curves: ErrorCurves | None = None
+    tree: tuple[Node, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Fitter:
+    table: Inputs
+    outcomes: Integers
+    """The class that followed each bar but the last."""
+    first_call: int
+    seed: int
+    explain: bool
+    progress: Progress
+
+    def run(self, job: Job) -> Fitted:
+        refit = job.refit
+        keys = {*refit.macros, *(() if job.inputs == "fundamental" else TECHNICAL)}
+        places = [place for place, column in enumerate(self.table.columns) if column.key in keys]
+        columns = [self.table.columns[place] for place in places]
+
+        def rows(bars: Integers) -> Rows:
+            return np.ascontiguousarray(self.table.values[bars][:, places])
+
+        random = np.random.default_rng([self.seed, refit.bar, INPUT_SETS.index(job.inputs)])
+        training = rows(refit.training), self.outcomes[refit.training]
+        model = FITS[job.model](*training, random, self.progress)
+        batches = []
+        for start in range(0, len(refit.served), _ROWS_AT_ONCE):
+            self.progress.check()
+            batches.append(model.probabilities(rows(refit.served[start : start + _ROWS_AT_ONCE])))
+        said = np.concatenate(batches)
+        tested = refit.served[refit.served < len(self.outcomes)]
+        if not self.explain:
+            return Fitted(refit.served, said, len(tested))
+
+        drawn = _nodes(model, columns) if isinstance(model, tree.PrunedTree) else ()
+        if not len(tested):
+            return Fitted(refit.served, said, 0, tree=drawn)
+        importance = dict.fromkeys((column.key for column in columns), 0.0)
+        for column, value in zip(columns, model.importance.tolist(), strict=True):
+            importance[column.key] += value
+        sample = np.tile(tested[:: -(-len(tested) // _MOST_SHUFFLED_ROWS)], _SHUFFLES)
+        donors = random.choice(self._tested_with(refit.macros), len(sample))
+        lost = self._accuracy_lost(model, columns, rows(sample), rows(donors), self.outcomes[sample])
+        curves = None
+        if isinstance(model, forest.Forest):
+            test = model.errors(rows(tested), self.outcomes[tested])
+            curves = ErrorCurves(model.errors(*training), model.out_of_bag_errors, test, model.chosen)
+        return Fitted(refit.served, said, len(tested), importance, lost, curves, drawn)
+
+    def _tested_with(self, macros: Sequence[str]) -> Integers:
+        """Shuffled values come from the whole test span, since one refit may serve only a few bars."""
+        bars = np.arange(self.first_call, len(self.outcomes))
+        for name in macros:
+            bars = bars[self.table.known[name][bars]]
+        return bars
+
+    def _accuracy_lost(
+        self, model: Classifier, columns: Sequence[Column], rows: Rows, donors: Rows, classes: Integers
+    ) -> dict[str, float]:
+        def accuracy(shuffled: str | None) -> float:
+            self.progress.check()
+            mixed = np.where([column.key == shuffled for column in columns], donors, rows)
+            return float(np.mean(model.probabilities(mixed).argmax(axis=1) == classes))
+
+        intact = accuracy(None)
+        return {key: intact - accuracy(key) for key in dict.fromkeys(column.key for column in columns)}
+
+
+def _nodes(model: tree.PrunedTree, columns: Sequence[Column]) -> tuple[Node, ...]:
+    grown, splits = model.grown.nodes, model.splits
+    kept = np.flatnonzero(model.stops == np.arange(len(splits))).tolist()
+
+    def node(at: int) -> Node:
+        rows, shares = int(grown.n_node_samples[at]), tuple(model.grown.shares[at].tolist())
+        if not splits[at]:
+            return Node(rows, shares)
+        column = columns[grown.feature[at]]
+        below, above = kept.index(grown.children_left[at]), kept.index(grown.children_right[at])
+        return Node(rows, shares, column.label, float(grown.threshold[at]), column.unit, below, above)
+
+    return tuple(node(at) for at in kept)

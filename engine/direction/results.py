@@ -1,0 +1,125 @@
+"""What a direction study finds. Plain values only, so that it can be stored."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats, Integers
+from engine.direction.classes import CLASSES
+from engine.market.bars import Bars
+from engine.settings import Protocol
+
+
+@dataclass(frozen=True)
+class Node:
+    """A question, or a leaf where `below` is None. Children are places in the tree's tuple of nodes."""
+
+    rows: int
+    shares: tuple[float, ...]
+    """Of its training rows, in the order of `CLASSES`."""
+    label: str = ""
+    threshold: float = 0.0
+    unit: str = ""
+    below: int | None = None
+    """Where rows go whose input is at most the threshold."""
+    above: int | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class ErrorCurves:
+    """The share of wrong calls with 1, 2, 3... trees, pooled over the refits."""
+
+    train: Floats
+    out_of_bag: Floats
+    test: Floats
+    chosen: int
+    """How many trees the latest refit kept."""
+
+
+@dataclass(frozen=True)
+class NextCall:
+    direction: str
+    probabilities: dict[str, float]
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """One classifier on one input set."""
+
+    model: str
+    inputs: str
+    calls: Floats
+    """At bar k, the call about bar k + 1: +1, -1, 0, or NaN. Hindsight read bar k + 1 itself to make it."""
+    confidence: Floats
+    """The probability that the model gave to each of those calls."""
+    count: int
+    """The tested bars that it called: fewer than the board's where the macro inputs ran out."""
+    accuracy: float
+    baselines: dict[str, float]
+    """The baselines' accuracy on those same bars."""
+    confusion: Integers
+    """What happened in rows and what was called in columns, both in the order of `CLASSES`."""
+    tomorrow: NextCall | None
+    importance: dict[str, float]
+    """What the model leaned on in training, the largest scaled to 1."""
+    permutation_importance: dict[str, float]
+    """The accuracy lost on tested bars when an input is shuffled."""
+    curves: ErrorCurves | None
+    tree: tuple[Node, ...]
+    """The latest refit's pruned tree, root first."""
+
+
+@dataclass(frozen=True, eq=False)
+class Baseline:
+    calls: Floats
+    accuracy: float
+
+
+@dataclass(frozen=True, eq=False)
+class DirectionBoard:
+    bars: Bars
+    """Complete bars only."""
+    protocol: Protocol
+    first_tested: int
+    """The first bar whose move is scored. Its call stands one bar earlier."""
+    actual: Floats
+    """Each bar's own move against the one before: +1, -1 or 0, and NaN for the first."""
+    baselines: dict[str, Baseline]
+    macros: tuple[str, ...]
+    notes: tuple[str, ...]
+    cells: tuple[Cell, ...] = ()
+    """Those that called at least one tested bar."""
+    pending: tuple[tuple[str, str], ...] = ()
+    """The model and inputs of each cell that a partial board still lacks."""
+
+    @property
+    def made(self) -> slice:
+        """The bars at which the tested calls stand."""
+        return slice(self.first_tested - 1, -1)
+
+    @property
+    def tested(self) -> slice:
+        return slice(self.first_tested, None)
+
+    @property
+    def count(self) -> int:
+        return len(self.bars) - self.first_tested
+
+    def hits(self, calls: Floats) -> Floats:
+        """For each tested bar, 1 if it was called rightly, 0 if wrongly and NaN if not at all."""
+        return np.where(np.isnan(calls[self.made]), np.nan, calls[self.made] == self.actual[self.tested])
+
+    def cell(self, model: str, inputs: str) -> Cell | None:
+        return next((cell for cell in self.cells if (cell.model, cell.inputs) == (model, inputs)), None)
+
+    def cell_to_trade(self, model: str) -> Cell:
+        """Joint inputs where they cover the test span, else technical. Picking by accuracy would flatter."""
+        joint = self.cell(model, "both")
+        chosen = joint if joint and joint.count == self.count else self.cell(model, "technical")
+        if chosen is None:
+            raise KeyError(f"{model} was not run on the technical inputs")
+        return chosen
+
+
+def direction_of(call: float) -> str:
+    return CLASSES[0 if call > 0 else 1 if call < 0 else 2]

@@ -1,0 +1,65 @@
+"""When the classifiers are refitted, on which rows, and which calls each fit makes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Flags, Integers
+from engine.settings import Protocol
+
+WARM_UP = 26
+"""The slowest average in the indicators."""
+FEWEST_ROWS = 60
+FIRST_CALL = WARM_UP + FEWEST_ROWS
+MOST_ROWS: dict[Protocol, int] = {"walk-forward": 1500, "hindsight": 10_000}
+_LONGEST_WAIT = 250
+
+
+@dataclass(frozen=True, eq=False)
+class Refit:
+    bar: int
+    """Training rows lie before this bar, so their outcomes were known at its close."""
+    macros: tuple[str, ...]
+    training: Integers
+    served: Integers
+
+
+def refit_bars(count: int) -> Iterator[tuple[int, int]]:
+    """Each refit's bar and the next one's, counted from the first bar: often at first, then about yearly."""
+    bar = FIRST_CALL
+    while bar < count:
+        following = bar + min(bar // 4, _LONGEST_WAIT)
+        yield bar, following
+        bar = following
+
+
+def refits(count: int, first_call: int, protocol: Protocol, known: dict[str, Flags]) -> Iterator[Refit]:
+    """The fits behind the calls from `first_call` on. `known` is empty for the technical inputs."""
+    # Hindsight has no call at the last bar, for want of the next one's inputs.
+    spans = [(first_call, count - 1)] if protocol == "hindsight" else refit_bars(count)
+    for bar, following in spans:
+        if following <= first_call:
+            continue
+        window = np.arange(max(WARM_UP, bar - MOST_ROWS[protocol]), bar)
+        served = np.arange(max(bar, first_call), min(following, count))
+        if known:
+            yield from _by_macros_at_hand(bar, window, served, known)
+        else:
+            yield Refit(bar, (), window, served)
+
+
+def _by_macros_at_hand(
+    bar: int, window: Integers, served: Integers, known: dict[str, Flags]
+) -> Iterator[Refit]:
+    """One fit for each set of macros that some bar has, so a file that runs out takes no other with it."""
+    learnable = [name for name, rows in known.items() if rows[window].sum() >= FEWEST_ROWS]
+    if not learnable:
+        return
+    at_hand = np.column_stack([known[name][served] for name in learnable])
+    changes = np.append(True, (at_hand[1:] != at_hand[:-1]).any(axis=1))
+    for present in np.unique(at_hand[changes & at_hand.any(axis=1)], axis=0):
+        names = tuple(name for name, has in zip(learnable, present, strict=True) if has)
+        training = window[np.all([known[name][window] for name in names], axis=0)]
+        if len(training) >= FEWEST_ROWS:
+            yield Refit(bar, names, training, served[(at_hand == present).all(axis=1)])

@@ -1,0 +1,62 @@
+"""A cell's refits, joined and scored."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.direction.classes import CALLS, CLASSES, classes_of
+from engine.direction.fitting import Fitted
+from engine.direction.results import Cell, DirectionBoard, ErrorCurves, NextCall
+
+
+def score_cell(board: DirectionBoard, model: str, inputs: str, fits: Sequence[Fitted]) -> Cell:
+    calls, confidence = np.full((2, len(board.bars)), np.nan)
+    for fit in fits:
+        calls[fit.served] = CALLS[fit.probabilities.argmax(axis=1)]
+        confidence[fit.served] = fit.probabilities.max(axis=1)
+    hits = board.hits(calls)
+    called = ~np.isnan(hits)
+    pairs = len(CLASSES) * classes_of(board.actual[board.tested]) + classes_of(calls[board.made])
+    latest = max(fits, key=lambda fit: fit.served[-1])
+    tomorrow = None
+    if not np.isnan(calls[-1]):
+        chances = latest.probabilities[-1]
+        tomorrow = NextCall(CLASSES[chances.argmax()], dict(zip(CLASSES, chances.tolist(), strict=True)))
+    weights = [fit.tested for fit in fits]
+    importance = _pooled([fit.importance for fit in fits], weights)
+    largest = max(importance.values(), default=0) or 1
+    return Cell(
+        model=model,
+        inputs=inputs,
+        calls=calls,
+        confidence=confidence,
+        count=int(called.sum()),
+        accuracy=float(hits[called].mean()),
+        baselines={
+            name: float(board.hits(plain.calls)[called].mean()) for name, plain in board.baselines.items()
+        },
+        confusion=np.bincount(pairs[called], minlength=len(CLASSES) ** 2).reshape(len(CLASSES), -1),
+        tomorrow=tomorrow,
+        importance={key: value / largest for key, value in importance.items()},
+        permutation_importance=_pooled([fit.permutation_importance for fit in fits], weights),
+        curves=_pooled_curves(fits),
+        tree=latest.tree,
+    )
+
+
+def _pooled(parts: Sequence[dict[str, float]], weights: Sequence[int]) -> dict[str, float]:
+    """Each refit counts by the tested bars that it called. The largest comes first."""
+    keys = dict.fromkeys(key for part in parts for key in part)
+    means = {key: float(np.average([part.get(key, 0) for part in parts], weights=weights)) for key in keys}
+    return dict(sorted(means.items(), key=lambda item: -item[1]))
+
+
+def _pooled_curves(fits: Sequence[Fitted]) -> ErrorCurves | None:
+    in_order = sorted(fits, key=lambda fit: fit.served[-1])
+    curves = [fit.curves for fit in in_order if fit.curves]
+    if not curves:
+        return None
+    weights = [fit.tested for fit in in_order if fit.curves]
+    stacked = [(part.train, part.out_of_bag, part.test) for part in curves]
+    train, out_of_bag, test = np.average(stacked, axis=0, weights=weights)
+    return ErrorCurves(train, out_of_bag, test, curves[-1].chosen)
