@@ -141,17 +141,18 @@ def _reconcile(
     cause = (
         f"on {moment(shared.times[example])} they close at {theirs[example]:.10g} and {ours[example]:.10g}"
     )
+    usual_move = 0.0
     if len(rows) >= _TELLING_OVERLAP:
-        moves = np.abs(_log_ratios(ours[1:], ours[:-1]))
+        usual_move = float(np.median(np.abs(_log_ratios(ours[1:], ours[:-1]))))
         mostly_differ = (np.abs(ratios - level) > _SAME).mean() > 0.5
-        if mostly_differ and np.median(np.abs(np.diff(ratios))) > max(0.5 * np.median(moves), _SAME):
+        if mostly_differ and np.median(np.abs(np.diff(ratios))) > max(0.5 * usual_move, _SAME):
             raise _not_one_series(part.name, neighbour, f"they move differently, and {cause}")
     elif np.abs(ratios).min() > np.log(1.3):
         raise _not_one_series(part.name, neighbour, cause)
     rescaled = len(rows) >= _TELLING_OVERLAP and abs(level) > max(10 * scatter, 50 * _SAME)
     if rescaled:
         # Both files round their prices, so after rescaling they agree only that closely.
-        agree = np.isclose(theirs * np.exp(level), ours, rtol=max(8 * scatter, 50 * _SAME), atol=0)
+        agree = np.isclose(theirs * np.exp(level), ours, rtol=max(8 * scatter, usual_move / 20), atol=0)
     else:
         agree = np.isclose(theirs, ours, rtol=_SAME, atol=0)
     # Adjusted closes drift apart with every dividend; the seam is at the earliest shared rows.

@@ -9,6 +9,19 @@ DateOrder = Literal["dmy", "mdy", "ymd"]
 NumberStyle = Literal["point", "comma"]
 
 NO_COLUMN = "none"
+# Unicode, and what Windows saves in the languages whose column names are known.
+ENCODINGS = {
+    "utf-8": "Unicode",
+    "utf-16": "Unicode",
+    "cp1252": "Western",
+    "cp1250": "Polish",
+    "cp1251": "Russian",
+    "cp1254": "Turkish",
+    "cp1256": "Persian",
+    "gb18030": "Chinese",
+    "big5": "Chinese",
+    "cp932": "Japanese",
+}
 
 
 def _column(title: str, holds: str, optional: bool = True) -> str | None:
@@ -57,6 +70,7 @@ class ImportDoubt(InputError):
 
     `field` is the choice that settles it and `answers` are the values on offer. `layout_key` is the same for
     files laid out alike; it is empty where an answer fits this file alone and must not be remembered.
+    `choices` are those in force when the doubt arose, remembered answers included.
     """
 
     def __init__(self, message: str, field: str, answers: tuple[str, ...], layout_key: str = "") -> None:
@@ -66,3 +80,4 @@ class ImportDoubt(InputError):
         self.field = field
         self.answers = answers
         self.layout_key = layout_key
+        self.choices = ImportChoices()

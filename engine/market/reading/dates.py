@@ -129,7 +129,7 @@ def _read_numerals(
             if numeral.whole <= 5 and not numeral.negative:
                 times[shape.rows] = calendars.serial_times(shape, numeral)
         return "serial", []
-    if length < 9:
+    if 10 * _count([pair for pair in numerals if pair[1].whole >= 9]) <= _count(numerals):
         return "", []
     # Eleven digits are milliseconds of the early 1970s, and then so are the shorter ones around them.
     least_unit_digits = 3 * any(numeral.whole == 11 for _, numeral in numerals)

@@ -18,10 +18,10 @@ def in_usual_order(values: dict[str, Floats]) -> bool:
         return True
     opening, high, low, close = (values[role] for role in (*_RANGE_ROLES, "close"))
     outside = (np.fmax(opening, close) > high) | ((np.fmin(opening, close) < low) & (opening != 0))
-    # Close, high, low, open passes that test too; but an open follows the close before it.
+    # Close, high, low, open passes that test too; but an open lies near the close before it.
     known = (opening[1:] > 0) & (opening[:-1] > 0)
     forward, backward = np.abs(opening[1:] - close[:-1])[known], np.abs(close[1:] - opening[:-1])[known]
-    return bool(outside.mean() <= 0.1 and (len(forward) < 5 or forward.sum() <= 1.2 * backward.sum()))
+    return bool(outside.mean() <= 0.1 and (len(forward) < 5 or forward.sum() <= 1.6 * backward.sum()))
 
 
 def build_series(name: str, times: Times, values: dict[str, Floats], findings: list[Finding]) -> PriceSeries:

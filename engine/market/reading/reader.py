@@ -1,7 +1,7 @@
 """Open a price file or a pasted table."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +28,14 @@ _UNWATCHED = Progress()
 _WITH_THE_CLOSE = ("adjusted_column", "open_column", "high_column", "low_column", "volume_column")
 
 
+@dataclass(frozen=True)
+class Reading:
+    """A series and, by role ("date", "close" and so on), the numbers of the columns that it came from."""
+
+    series: PriceSeries
+    columns: dict[str, int]
+
+
 def read_prices(
     source: Path | str,
     choices: ImportChoices = _AUTOMATIC,
@@ -46,10 +54,11 @@ def read_prices(
         try:
             if table is None:
                 table = load_table(source, choices, progress)
-            series = read_series(table, choices, progress)
+            series = read_table(table, choices, progress).series
             return replace(series, findings=(*recalled, *series.findings))
         except ImportDoubt as raised:
             doubt = raised
+            doubt.choices = choices
         except InputError:
             # An earlier answer that does not fit this file leaves the question open.
             if doubt is None:
@@ -97,9 +106,7 @@ def _check_size(name: str, size: int) -> None:
         )
 
 
-def read_series(
-    table: Table, choices: ImportChoices = _AUTOMATIC, progress: Progress = _UNWATCHED
-) -> PriceSeries:
+def read_table(table: Table, choices: ImportChoices = _AUTOMATIC, progress: Progress = _UNWATCHED) -> Reading:
     timeline = read_timeline(table, choices)
     stamps = timeline.dates.times
     progress.check()
@@ -125,4 +132,6 @@ def read_series(
         *(*table.findings, *timeline.findings, *clock_notes, *undated_notes),
         *(*damage_notes, *symbol_notes, *reader.findings, *repeat_notes),
     ]
-    return build_series(Path(table.name).stem, times[priced[order]], values, findings)
+    series = build_series(Path(table.name).stem, times[priced[order]], values, findings)
+    columns = {"date": timeline.column, "time": timeline.time_column, **roles.columns}
+    return Reading(series, {role: column for role, column in columns.items() if column is not None})

@@ -127,6 +127,11 @@ def _find_close(
     possible = [column for column, found in numeric.items() if found.role in ("", "value", *CLOSE_ROLES)]
     possible = [column for column in possible if not _counts_rows(table, column)] or possible
     has_other_prices = any(found.role in ("open", "high", "low") for found in numeric.values())
+    # An unknown column of figures that do not read as numbers may be the prices all the same.
+    has_other_prices |= any(
+        not found.role and column not in numeric and table.columns[column][0][:1].isdigit()
+        for column, found in labels.items()
+    ) and not any(numeric[column].role for column in possible)
     if len(possible) == 1 and not has_other_prices:
         return possible[0]
     if len(numeric) == 1 and not has_other_prices and next(iter(numeric.values())).role != "volume":

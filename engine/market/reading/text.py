@@ -12,6 +12,7 @@ import charset_normalizer
 import numpy as np
 
 from engine.errors import InputError
+from engine.market.reading.choices import ENCODINGS
 from engine.market.reading.layout import HEAD_ROWS, Layout, Rows, find_layout
 from engine.market.reading.table import (
     BATCH_ROWS,
@@ -27,11 +28,7 @@ from engine.market.reading.table import (
 from engine.market.reading.vocabulary import label
 from engine.progress import Progress
 
-# Unicode, and what Windows saves in the languages whose column names are known.
-ENCODINGS = (
-    *("utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32"),
-    *("cp1252", "cp1250", "cp1251", "cp1254", "cp1256", "gb18030", "big5", "cp932"),
-)
+_GUESSED = [*ENCODINGS, "utf_16_le", "utf_16_be", "utf_32"]
 _WIDE_GAP = "  "
 _SEPARATORS = ("\t", ";", ",", "|", _WIDE_GAP, " ")
 _HEAD_CHARACTERS = 400_000
@@ -46,7 +43,10 @@ def decode(name: str, data: bytes, encoding: str | None) -> str:
             raise InputError(
                 f"{name} cannot be read in the encoding {quote(encoding)}.", "--encoding"
             ) from None
-    match = charset_normalizer.from_bytes(data, cp_isolation=list(ENCODINGS), threshold=1.0).best()
+    # Judged by the start, where the words are; rows of digits would only dilute them.
+    matches = charset_normalizer.from_bytes(data, steps=1, chunk_size=128, threshold=1, cp_isolation=_GUESSED)
+    # The library ranks by likeness to prose, which a table lacks; bytes are never valid UTF-8 by chance.
+    match = min(matches, key=lambda match: match.encoding != "utf_8" or b"\0" in data[:128], default=None)
     if match is None:
         raise _not_text(name)
     return str(match)

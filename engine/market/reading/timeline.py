@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from babel.dates import format_date
 
 from engine.errors import InputError
 from engine.market.reading.cells import Column, shape_of
@@ -26,6 +27,7 @@ class Timeline:
 
     dates: Dates
     column: int
+    time_column: int | None
     used: set[int]
     findings: list[Finding]
 
@@ -64,7 +66,7 @@ def read_timeline(table: Table, choices: ImportChoices) -> Timeline:
     # Beside dates elsewhere, a lone column of values may be called anything, even "Data".
     values = [other for other in range(len(roles)) if other not in {*sources, *clock}]
     used = used if len(values) > 1 else set()
-    return Timeline(dates, column, {*used, *sources, *clock}, findings)
+    return Timeline(dates, column, min(clock, default=None), {*used, *sources, *clock}, findings)
 
 
 def _sample(table: Table, column: int) -> Dates | None:
@@ -189,7 +191,10 @@ def _order_doubt(table: Table, column: int, unsure: UnsureOrder) -> ImportDoubt:
         )
         return ImportDoubt(message, "date_order", tuple(unsure.readings))
     row = next(iter(unsure.readings.values()))[0]
-    ways = [f"{day_of(time)} ({_ORDER_WORDS[order]})" for order, (_, time) in unsure.readings.items()]
+    ways = [
+        f"{format_date(day_of(time), 'd MMMM y', 'en')} ({_ORDER_WORDS[order]})"
+        for order, (_, time) in unsure.readings.items()
+    ]
     message = f"{where}, no date shows the order of day and month. "
-    message += f"Is {table.cite(column, row)} {' or '.join(ways)}?"
+    message += f"Does {table.cite(column, row)} mean {' or '.join(ways)}?"
     return ImportDoubt(message, "date_order", tuple(unsure.readings), table.layout_key)

@@ -76,7 +76,7 @@ class ValueReader:
         point, comma = (f"{numbers.read(style)[0][row]:.10g}" for style in ("point", "comma"))
         raise ImportDoubt(
             f"In {self._where(column)}, no number shows which mark is the decimal one. "
-            f"Is {self._cite(column, row)} {point} (decimal point) or {comma} (decimal comma)?",
+            f"Does {self._cite(column, row)} mean {point} (decimal point) or {comma} (decimal comma)?",
             "number_style",
             ("point", "comma"),
             self._table.layout_key,

@@ -50,8 +50,11 @@ class Glossary(Generic[Meaning]):
         meanings: dict[str, set[Meaning]] = defaultdict(set)
         for word, meaning in entries:
             meanings[key(word)].add(meaning)
-            if not word.isascii() and len(re.findall("[A-Za-z]", word)) >= 2:
-                meanings[_outline(word)].add(meaning)
+            if len(re.findall("[A-Za-z]", word)) >= 2:
+                # In Turkish capitals it is the i that has an accent and the ı that has none.
+                for spelling in (word, word.upper(), word.replace("i", "İ").upper()):
+                    if not spelling.isascii():
+                        meanings[_outline(spelling)].add(meaning)
         self._meanings = {word: found.pop() for word, found in meanings.items() if len(found) == 1}
 
     def get(self, word: str) -> Meaning | None:
@@ -128,6 +131,9 @@ def idle_date_words() -> Glossary[bool]:
         for width in ("wide", "abbreviated", "short"):
             for name in Locale(language).days["format"][width].values():
                 names += re.findall(r"[^\W\d_]+", name)
+                if _IDEOGRAPHS.match(name):
+                    # No space parts the day's 日 from the weekday after it.
+                    names.append("日" + name)
     return Glossary((name, True) for name in names)
 
 

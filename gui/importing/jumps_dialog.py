@@ -1,0 +1,150 @@
+"""Asks, event by event, whether to repair or keep a series' jumps."""
+
+from collections.abc import Mapping, Sequence
+from datetime import date
+
+import numpy as np
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QButtonGroup, QDialog, QDialogButtonBox, QRadioButton, QWidget
+
+from engine.market.jumps import Answer, Jump
+from engine.market.series import PriceSeries
+from gui.charts.layers import Line, Pane
+from gui.charts.time_chart import TimeChart
+from gui.importing.buttons import ok_and_cancel
+from gui.widgets import Text, button, card, column, holder, row, scrolling
+
+# A file with a zero on every holiday has hundreds of events, too many to chart at once.
+CARDS_AT_A_TIME = 12
+_ROWS_AROUND = 25
+_CARD_HEIGHT = 160
+
+
+def _chart(series: PriceSeries, jump: Jump) -> TimeChart:
+    rows = np.arange(max(0, jump.first_row - _ROWS_AROUND), min(len(series), jump.stop_row + _ROWS_AROUND))
+    closes = series.close[rows]
+    repaired = np.where(rows < jump.first_row, closes * jump.factor, closes)
+    if jump.kind != "break":
+        repaired[(rows >= jump.first_row) & (rows < jump.stop_row)] = np.nan
+    chart = TimeChart(f"Closes around {jump.date}")
+    lines = [Line("As in the file", closes, "down"), Line("Repaired", repaired, "accent")]
+    chart.draw(series.times[rows], [Pane(lines)])
+    chart.setFixedSize(400, _CARD_HEIGHT - 20)
+    return chart
+
+
+class JumpCard(QWidget):
+    """The events of one date, which share an answer."""
+
+    answered = Signal(object, str)
+
+    def __init__(self, series: PriceSeries, jumps: Sequence[Jump]) -> None:
+        super().__init__()
+        self.day = jumps[0].date
+        self.options: dict[Answer, QRadioButton] = {
+            "repair": QRadioButton("Repair"),
+            "keep": QRadioButton("Keep"),
+        }
+        group = QButtonGroup(self)
+        for name, option in self.options.items():
+            option.setAccessibleName(f"{name.capitalize()} {self.day}")
+            group.addButton(option)
+        group.buttonClicked.connect(self._announce)
+        more = f" {len(jumps) - 1} more on this day get the same answer." if len(jumps) > 1 else ""
+        told = column(
+            Text(str(self.day), "heading"),
+            Text(jumps[0].message + more),
+            Text(jumps[0].repair, "muted"),
+            None,
+            row(*self.options.values(), None, gap=20),
+            gap=4,
+        )
+        self.setLayout(column(card(row(told, _chart(series, jumps[0]), gap=16, grow=told))))
+
+    def _announce(self) -> None:
+        self.answered.emit(self.day, "repair" if self.options["repair"].isChecked() else "keep")
+
+
+class JumpsDialog(QDialog):
+    """`series` is the whole series in which the jumps were found, since they refer to its rows."""
+
+    def __init__(
+        self,
+        series: PriceSeries,
+        jumps: Sequence[Jump],
+        answers: Mapping[date, Answer],
+        parent: QWidget | None = None,
+    ) -> None:
+        super().__init__(parent)
+        self._series = series
+        self._events: dict[date, list[Jump]] = {}
+        for jump in jumps:
+            self._events.setdefault(jump.date, []).append(jump)
+        self._answers = dict(answers)
+        self.cards: list[JumpCard] = []
+        self.repair_all, self.keep_all, self.more = button("Repair all"), button("Keep all"), button("")
+        self.repair_all.clicked.connect(self._answer_all)
+        self.keep_all.clicked.connect(self._answer_all)
+        self.more.clicked.connect(self._add_cards)
+        for plain in (self.repair_all, self.keep_all, self.more):
+            plain.setAutoDefault(False)
+        self._left = Text(role="muted", wrap=False)
+        self._list = column()
+        buttons, self.ok_button = ok_and_cancel(self)
+        self._lay_out(buttons)
+        self._add_cards()
+
+    def answers(self) -> dict[date, Answer]:
+        """The answers passed in, with those given here."""
+        return dict(self._answers)
+
+    def _lay_out(self, buttons: QDialogButtonBox) -> None:
+        count = len(self._events)
+        moves = "a move" if count == 1 else f"{count} moves"
+        events = scrolling(holder(column(self._list, self.more, None)))
+        layout = column(
+            Text(f"{self._series.name} has {moves} too large to take on trust.", "finding"),
+            Text(
+                "Repair a split, a rebasing or a bad tick: no investor gained or lost by it. "
+                "Keep a true crash or rally, or the results will hide a real risk. Your file is not changed.",
+                "muted",
+            ),
+            events,
+            row(self.repair_all, self.keep_all, self._left, None, buttons),
+            grow=events,
+        )
+        layout.setContentsMargins(16, 14, 16, 14)
+        self.setLayout(layout)
+        for shortcut in (self.repair_all, self.keep_all):
+            shortcut.setVisible(count > 1)
+        self.setWindowTitle("Jumps in the prices")
+        self.setMinimumWidth(760)
+        # With more than fit, part of a card shows that the list goes on.
+        self.resize(860, 140 + round((_CARD_HEIGHT + 10) * (count if count <= 3 else 2.6)))
+
+    def _add_cards(self) -> None:
+        for jumps in list(self._events.values())[len(self.cards) :][:CARDS_AT_A_TIME]:
+            self.cards.append(added := JumpCard(self._series, jumps))
+            added.answered.connect(self._answer)
+            self._list.addWidget(added)
+        hidden = len(self._events) - len(self.cards)
+        self.more.setText(f"Show {min(hidden, CARDS_AT_A_TIME)} more of the other {hidden}")
+        self.more.setVisible(hidden > 0)
+        self._show_answers()
+
+    def _answer(self, day: date, answer: Answer) -> None:
+        self._answers[day] = answer
+        self._show_answers()
+
+    def _answer_all(self) -> None:
+        answer: Answer = "repair" if self.sender() is self.repair_all else "keep"
+        self._answers |= dict.fromkeys(self._events, answer)
+        self._show_answers()
+
+    def _show_answers(self) -> None:
+        for shown in self.cards:
+            if answer := self._answers.get(shown.day):
+                shown.options[answer].setChecked(True)
+        left = len(self._events.keys() - self._answers.keys())
+        self._left.setText(f"{left} still to answer" if left and len(self._events) > 1 else "")
+        self.ok_button.setEnabled(not left)

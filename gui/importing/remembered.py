@@ -1,0 +1,40 @@
+"""Answers to import questions, kept by layout from one run to the next."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from pydantic import ValidationError
+from PySide6.QtCore import QSettings
+
+from engine.market.reading.choices import ImportChoices
+
+_GROUP = "layouts/"
+
+
+class RememberedAnswers:
+    def __init__(self, preferences: QSettings) -> None:
+        self._preferences = preferences
+
+    def recall(self) -> dict[str, ImportChoices]:
+        """A copy for `read_prices`, safe to hand to a worker."""
+        answers = {}
+        for key in self._keys():
+            # An entry from another version is just a question to ask again.
+            with suppress(ValidationError):
+                stored = str(self._preferences.value(key))
+                answers[key.removeprefix(_GROUP)] = ImportChoices.model_validate_json(stored)
+        return answers
+
+    def remember(self, answers: Mapping[str, ImportChoices]) -> None:
+        """Add answers by layout key. Earlier answers to a layout's other questions stay."""
+        known = self.recall()
+        for layout, choices in answers.items():
+            merged = known.get(layout, choices).model_copy(update=choices.model_dump(exclude_none=True))
+            self._preferences.setValue(_GROUP + layout, merged.model_dump_json(exclude_none=True))
+
+    def forget(self) -> None:
+        for key in self._keys():
+            self._preferences.remove(key)
+
+    def _keys(self) -> list[str]:
+        return [key for key in self._preferences.allKeys() if key.startswith(_GROUP)]

@@ -1,0 +1,36 @@
+import numpy as np
+
+from engine.market.jumps import find_jumps, settle_jumps
+from engine.market.series import PriceSeries
+from gui.importing.jumps_dialog import CARDS_AT_A_TIME, JumpsDialog
+
+
+def with_zeros(rows):
+    close = 100 + np.sin(np.arange(200.0))
+    close[rows] = 0
+    times = (np.datetime64("2024-01-01") + np.arange(200)).astype("datetime64[s]")
+    return PriceSeries("Acme", times, close, close, close, close, close, close)
+
+
+def test_every_event_needs_an_answer_of_its_own(opened):
+    series = with_zeros([20, 60, 90])
+    first, second, third = (jump.date for jump in find_jumps(series))
+    dialog = opened(JumpsDialog(series, find_jumps(series), {first: "keep"}))
+    assert dialog.cards[0].options["keep"].isChecked()
+    dialog.cards[1].options["repair"].click()
+    assert not dialog.ok_button.isEnabled()
+    dialog.cards[2].options["keep"].click()
+    assert dialog.ok_button.isEnabled()
+    assert dialog.answers() == {first: "keep", second: "repair", third: "keep"}
+    assert len(settle_jumps(series, None, None, dialog.answers(), None)) == 199
+
+
+def test_many_events_are_shown_in_batches_and_can_be_answered_at_once(opened):
+    series = with_zeros(slice(5, None, 10))
+    dialog = opened(JumpsDialog(series, find_jumps(series), {}))
+    assert len(dialog.cards) == CARDS_AT_A_TIME
+    dialog.repair_all.click()
+    assert list(dialog.answers().values()) == ["repair"] * 20
+    dialog.more.click()
+    assert [card.options["repair"].isChecked() for card in dialog.cards] == [True] * 20
+    assert dialog.more.isHidden()
