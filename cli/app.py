@@ -6,13 +6,15 @@ from typing import Annotated
 
 import typer
 
-from cli.options import Files, Json, Jumps, command
+from cli.options import Files, Json, Jumps, MacroLags, Macros, command
+from engine.catalogue import CLASSIFIERS
 from engine.market.reading.choices import ImportChoices
 from engine.settings import (
     BarSettings,
     ComponentSettings,
     CostSettings,
     ForecastSettings,
+    ProtocolSettings,
     RunSettings,
     ScoreSettings,
     SiftSettings,
@@ -94,6 +96,29 @@ def forecast(
 
 @app.command()
 @command
+def direction(
+    files: Files = None,
+    *,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    macros: Macros = None,
+    lags: MacroLags = None,
+    settings: ProtocolSettings,
+    scoring: ScoreSettings,
+    bars: BarSettings,
+    run: RunSettings,
+    choices: ImportChoices,
+) -> None:
+    """Call the next day's direction with a tree, a forest and naive Bayes."""
+    from cli import direction, inputs
+
+    selected = inputs.read_bars(files, choices, bars, jumps, daily=True)
+    board = direction.study(selected, inputs.read_macros(files, macros, lags), settings, scoring, run)
+    direction.report(board, as_json)
+
+
+@app.command()
+@command
 def backtest(
     files: Files = None,
     *,
@@ -105,6 +130,8 @@ def backtest(
             "--forecasts", metavar="CSV", help="Trade on your own date,forecast table, each dated when made."
         ),
     ] = None,
+    macros: Macros = None,
+    lags: MacroLags = None,
     trading: TradingSettings,
     costs: CostSettings,
     settings: ForecastSettings,
@@ -115,13 +142,17 @@ def backtest(
     choices: ImportChoices,
 ) -> None:
     """Trade on a model's forecasts, or your own, and compare with buy-and-hold."""
-    from cli import backtests, forecasts, inputs
+    from cli import backtests, direction, forecasts, inputs
     from engine.market.reading.reader import read_prices
-    from engine.studies.trading import backtest_model, backtest_own_forecasts
+    from engine.studies.trading import backtest_classifier, backtest_model, backtest_own_forecasts
 
-    selected = inputs.read_bars(files, choices, bars, jumps)
+    classifies = trading.model in CLASSIFIERS and not own
+    selected = inputs.read_bars(files, choices, bars, jumps, daily=classifies)
     if own:
         test = backtest_own_forecasts(selected, read_prices(own), costs)
+    elif classifies:
+        calls = direction.study(selected, inputs.read_macros(files, macros, lags), settings, scoring, run)
+        test = backtest_classifier(calls, trading.model, costs)
     else:
         board = forecasts.scoreboard(selected, settings.changed(models=(trading.model,)), scoring, sift, run)
         test = backtest_model(board, trading.model, costs)

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
+from cli import direction
 from engine.errors import InputError
 from engine.market.bars import Bars
 from engine.market.jumps import Answer
@@ -12,8 +13,9 @@ from engine.market.reading.choices import ImportChoices
 from engine.market.reading.reader import read_prices
 from engine.market.series import PriceSeries
 from engine.settings import BarSettings
-from engine.studies.prices import JumpAnswers, select_bars
-from engine.studies.sample import load_sample
+from engine.studies.direction import Macro
+from engine.studies.prices import JumpAnswers, select_bars, select_daily_bars
+from engine.studies.sample import load_sample, sample_macros
 
 _ANSWERS: dict[str, Answer] = {"repair": "repair", "keep": "keep"}
 
@@ -23,9 +25,20 @@ def read_series(files: Sequence[Path] | None, choices: ImportChoices) -> PriceSe
 
 
 def read_bars(
-    files: Sequence[Path] | None, choices: ImportChoices, settings: BarSettings, jumps: Sequence[str] | None
+    files: Sequence[Path] | None,
+    choices: ImportChoices,
+    settings: BarSettings,
+    jumps: Sequence[str] | None,
+    daily: bool = False,
 ) -> Bars:
-    return select_bars(read_series(files, choices), settings, _jump_answers(jumps or ()))
+    select = select_daily_bars if daily else select_bars
+    return select(read_series(files, choices), settings, _jump_answers(jumps or ()))
+
+
+def read_macros(
+    files: Sequence[Path] | None, macros: Sequence[str] | None, lags: Sequence[str] | None
+) -> tuple[Macro, ...]:
+    return direction.read_macros(macros or (), lags or ()) if files or macros else sample_macros()
 
 
 def _jump_answers(texts: Sequence[str]) -> JumpAnswers:

@@ -31,6 +31,18 @@ Jumps = Annotated[
         help="The answer for suspected splits, rebasings and bad ticks. With a date it answers one; repeat it.",
     ),
 ]
+Macros = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--macro", metavar="NAME=FILE", help="A macro input for the classifiers, such as oil; repeat it."
+    ),
+]
+MacroLags = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--macro-lag", metavar="NAME=DAYS", help="How many days after its date that input is published."
+    ),
+]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object.")]
 
 

@@ -20,3 +20,8 @@ def select_bars(series: PriceSeries, settings: BarSettings, jumps: JumpAnswers) 
     """Raises `UnansweredJumps` while a suspected split, rebasing or bad tick in the chosen rows has no answer."""
     rows = settle_jumps(series, settings.start, settings.end, jumps.by_date, jumps.others)
     return make_bars(rows, settings, series.times[-1])
+
+
+def select_daily_bars(series: PriceSeries, settings: BarSettings, jumps: JumpAnswers) -> Bars:
+    """The same for direction calls, which leave daily rows daily unless told otherwise."""
+    return select_bars(series, settings.changed(bars=settings.bars or "native"), jumps)

@@ -8,6 +8,7 @@ from typing import Literal
 
 from engine.market.reading.reader import read_prices
 from engine.market.series import Finding, PriceSeries
+from engine.studies.direction import Macro
 
 Sample = Literal["sp500", "nasdaq", "wti"]
 NAMES: dict[Sample, str] = {
@@ -25,3 +26,7 @@ def load_sample(sample: Sample = "sp500") -> PriceSeries:
     packed = Path(package.origin).parent / "data" / sample / f"{sample}.csv.gz"
     series = read_prices(gzip.decompress(packed.read_bytes()).decode())
     return replace(series, name=NAMES[sample], findings=(CREDIT, *series.findings))
+
+
+def sample_macros() -> tuple[Macro, ...]:
+    return (Macro("WTI oil", load_sample("wti")),)

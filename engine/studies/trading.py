@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
-from engine.catalogue import MODELS
+from engine.catalogue import CLASSIFIERS, MODELS
 from engine.errors import InputError
 from engine.market.bars import Bars
 from engine.market.series import PriceSeries
 from engine.settings import CostSettings, Protocol
+from engine.studies.direction import DirectionBoard
 from engine.studies.forecasts import Scoreboard
 from engine.studies.needs import require_bars, require_positive_prices
 from engine.trading.account import Account, execute
@@ -52,6 +53,12 @@ def backtest_model(board: Scoreboard, model: str, costs: CostSettings) -> Backte
     calls = forecasts.returns[model].copy()
     calls[: board.made.start] = np.nan
     return backtest_calls(forecasts.bars, calls, MODELS[model].label, forecasts.protocol, costs)
+
+
+def backtest_classifier(board: DirectionBoard, model: str, costs: CostSettings) -> Backtest:
+    calls = board.cell_to_trade(model).calls.copy()
+    calls[: board.first_tested - 1] = np.nan
+    return backtest_calls(board.bars, calls, f"the {CLASSIFIERS[model]} classifier", board.protocol, costs)
 
 
 def backtest_own_forecasts(bars: Bars, own: PriceSeries, costs: CostSettings) -> Backtest:

@@ -33,12 +33,6 @@ class ComponentsPage(Page):
                 Shade(count - 1 - (part.period or longest), count + count),
                 Line("", part.values, f"{result.method}-ann", 1.3),
             ]
-            panes.append(
-                Pane(
-                    layers,
-                    weight=2,
-                    title=f"{part.name} · {worded(part.variance_share, 'share')}",
-                    caption=components.caption(part, bars.unit),
-                )
-            )
+            title = f"{part.name} · {worded(part.variance_share, 'share')}"
+            panes.append(Pane(layers, weight=2, title=title, caption=components.caption(part, bars.unit)))
         self.chart.draw(bars.times, panes)

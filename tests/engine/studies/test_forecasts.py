@@ -67,7 +67,9 @@ def test_odd_series_give_finite_scores(close, protocol):
 
 def test_too_few_bars_says_how_many_and_what_helps():
     bars = make_bars(series_of(business_days(250), random_walk(250)), BarSettings())
-    with pytest.raises(InputError, match="at least 166 bars, and these rows make 50 weekly. Use daily bars"):
+    with pytest.raises(
+        InputError, match=r"at least 166 bars, and these rows make 50 weekly\. Use daily bars"
+    ):
         forecasts_of(bars)
 
 
