@@ -104,7 +104,10 @@ def _carried_days(periods: Floats) -> Floats:
 def _periods(days: Integers, changes: Integers) -> Floats:
     """The series' period in days as it looked at each row: that of its rows, or of its steps if longer."""
     latest_change = np.searchsorted(changes, np.arange(len(days)), side="right") - 1
-    steps = np.minimum(_usual_gaps(days[changes]), _LONGEST_STEP)
+    # Some files switch between daily quotes and monthly means, so one standstill already marks a step.
+    waits = np.diff(days[changes], prepend=days[0])
+    steps = np.maximum(_usual_gaps(days[changes]), np.where(waits > _LONGEST_HOLIDAY, waits, 1))
+    steps = np.minimum(steps, _LONGEST_STEP)
     return np.maximum(_usual_gaps(days), steps[latest_change])
 
 

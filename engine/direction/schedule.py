@@ -12,7 +12,7 @@ WARM_UP = 26
 """The slowest average in the indicators."""
 FEWEST_ROWS = 60
 FIRST_CALL = WARM_UP + FEWEST_ROWS
-MOST_ROWS: dict[Protocol, int] = {"walk-forward": 1500, "hindsight": 10_000}
+MOST_ROWS: dict[Protocol, int] = {"walk-forward": 1000, "hindsight": 10_000}
 _LONGEST_WAIT = 250
 
 

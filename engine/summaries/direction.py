@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.catalogue import CLASSIFIERS
-from engine.studies.direction import CLASSES, TECHNICAL, Cell, DirectionBoard
+from engine.studies.direction import CLASSES, TECHNICAL, Cell, DirectionBoard, Node
 from engine.summaries.tables import Column, Table, counted, warning_for, worded
 
 DIRECTIONS = {"up": "Up", "down": "Down", "no-change": "No change"}
@@ -24,12 +24,23 @@ SAME_DAY = (
     "Each day is called from its own indicators. We come near the published figures only with such same-day "
     "labels, which does not prove that the authors used them."
 )
+OWN_PROBABILITIES = "The probabilities are a model's own. Trust them no further than its tested accuracy."
+_SPLITS = "How much the questions about each input sorted the training rows, the largest scaled to 1."
+IMPORTANCE = {
+    "tree": _SPLITS,
+    "forest": _SPLITS,
+    "bayes": "How far apart the classes lie on each input in the training rows, the largest scaled to 1.",
+}
+SHUFFLED = (
+    "Permutation importance: the percentage points of accuracy lost on the tested bars when this input is "
+    "shuffled. Near or below zero, it did not help."
+)
 _ABOUT_AS_SURE = 0.05
 _FEWEST_ALIKE = 30
 
 
 def name(cell: Cell) -> str:
-    return f"{CLASSIFIERS[cell.model]} on {'all' if cell.inputs == 'both' else cell.inputs} inputs"
+    return f"{CLASSIFIERS[cell.model]} on {'joint' if cell.inputs == 'both' else cell.inputs} inputs"
 
 
 def input_label(key: str) -> str:
@@ -86,9 +97,8 @@ def next_call_table(board: DirectionBoard) -> Table:
         for cell in board.cells
         if cell.tomorrow
     ]
-    note = "The probabilities are the models' own. Trust them no further than the accuracy above."
     title = f"Calls for {worded(board.bars.next_time(), 'date')}"
-    return Table(title, (*columns, *chances), rows, note, MEANINGS)
+    return Table(title, (*columns, *chances), rows, OWN_PROBABILITIES, MEANINGS)
 
 
 def importance_table(board: DirectionBoard) -> Table:
@@ -100,18 +110,103 @@ def importance_table(board: DirectionBoard) -> Table:
         (*_labels(cell), leading(cell.importance), leading(cell.permutation_importance))
         for cell in board.cells
     ]
-    note = "Some input always comes first, even in noise."
+    note = "Even in noise some input comes first." + _head_start(board)
     return Table("Most important inputs", columns, rows, note, MEANINGS)
 
 
 def track_record(board: DirectionBoard, cell: Cell) -> str:
     """What calls as sure as the next one were worth, since a model's own probability can flatter."""
     alike = np.abs(cell.confidence[board.made] - cell.confidence[-1]) <= _ABOUT_AS_SURE
-    count, unit = int(alike.sum()), board.bars.unit
-    if count < _FEWEST_ALIKE:
-        return f"It was about this sure on {counted(count, f'tested {unit}')}: too few to say what that is worth."
+    days = counted(int(alike.sum()), f"tested {board.bars.unit}")
+    if alike.sum() < _FEWEST_ALIKE:
+        overall = worded(cell.accuracy, "share")
+        return f"It was about this sure on {days}, too few to judge by. Overall it was right {overall} of the time."
     right = worded(board.hits(cell.calls)[alike].mean(), "share")
-    return f"On the {counted(count, f'tested {unit}')} when it was about this sure, it was right {right} of the time."
+    return f"On the {days} when it was about this sure, it was right {right} of the time."
+
+
+def reliability_table(board: DirectionBoard, cell: Cell) -> Table:
+    hits, confidence = board.hits(cell.calls), cell.confidence[board.made]
+    bands = np.digitize(confidence, (0.55, 0.65, 0.75))
+    rows = [
+        (label, int(inside.sum()), float(confidence[inside].mean()), float(hits[inside].mean()))
+        for band, label in enumerate(("Under 55%", "55 to 65%", "65 to 75%", "75% or more"))
+        if (inside := (bands == band) & ~np.isnan(hits)).any()
+    ]
+    columns = (
+        Column("How sure it was", "text", "The probability that the model gave to its own call."),
+        Column("Tested calls", "count"),
+        Column("It claimed", "share", "The mean of those probabilities."),
+        Column("It was right", "share", "A model that knows what it knows is right as often as it claims."),
+    )
+    return Table("Claims against results", columns, rows)
+
+
+def why_no_call(board: DirectionBoard) -> str:
+    if board.protocol == "hindsight":
+        return "Hindsight needs a bar's own prices to call it, so it can say nothing about the next one."
+    return f"No macro input reaches the last {board.bars.unit}. The technical models still make a call."
+
+
+def points(difference: float) -> str:
+    """A difference of two shares, in percentage points."""
+    rounded = round(100 * difference, 1)
+    return f"{rounded:+.1f}".replace("-", "−") if rounded else "0.0"
+
+
+def margin(board: DirectionBoard, cell: Cell) -> str:
+    """Against the better baseline on the cell's own bars."""
+    return f"{points(cell.accuracy - max(cell.baselines.values()))} points{'*' * (cell.count < board.count)}"
+
+
+def grid_note(board: DirectionBoard) -> str:
+    units = f"{board.bars.unit}s"
+    note = f"The share of {units} called rightly, and its lead over the better baseline."
+    if fewer := {cell.count for cell in board.cells} - {board.count}:
+        return f"{note} *Only {min(fewer):,} of {board.count:,} {units}, against the baselines on those same {units}."
+    return f"{note} A small lead is usually luck."
+
+
+def comparison(board: DirectionBoard, cell: Cell) -> str:
+    plain = ", ".join(f"{key} {worded(value, 'share')}" for key, value in cell.baselines.items())
+    right, tested = round(cell.accuracy * cell.count), counted(cell.count, board.bars.unit)
+    return f"Right on {right:,} of {tested}. On those same {board.bars.unit}s: {plain}."
+
+
+def importance_note(board: DirectionBoard, cell: Cell) -> str:
+    if not any(cell.importance.values()):
+        return "The model uses no input: none told the classes apart reliably in training."
+    note = "Even in noise some input leads in training; shuffling shows what held up in the test."
+    return note + (_head_start(board) if cell.inputs == "both" else "")
+
+
+def forest_note(forest: Cell | None) -> str:
+    if not forest or not forest.curves:
+        return "The forest on these inputs is not ready."
+    return (
+        f"Wrong calls by the {name(forest).lower()}; the dashed line is the better baseline. "
+        f"It last kept {forest.curves.chosen} trees, going by its training rows alone."
+    )
+
+
+def tree_note(board: DirectionBoard, tree: Cell | None) -> str:
+    if not tree or not tree.tree:
+        return "The tree on these inputs is not ready."
+    if len(tree.tree) == 1:
+        return "Pruning left no question: none held up in training, so the tree calls the commonest move."
+    when = "as fitted" if board.protocol == "hindsight" else "as last refitted"
+    return f"The {name(tree).lower()}, {when}. Its shares come from training rows, which flatter it."
+
+
+def condition(node: Node, above: bool) -> str:
+    size = abs(node.threshold)
+    number = f"{node.threshold:,.0f}" if size >= 1000 else f"{node.threshold:.{4 if size >= 1 else 3}g}"
+    return f"{node.label} {'>' if above else '≤'} {number.replace('-', '−')}{node.unit}"
+
+
+def _head_start(board: DirectionBoard) -> str:
+    summed = board.macros and board.protocol == "walk-forward"
+    return " A macro input sums three columns, which gives it a head start in training." if summed else ""
 
 
 def _labels(cell: Cell) -> tuple[str, str]:

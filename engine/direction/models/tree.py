@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from sklearn import config_context
 from sklearn.tree import DecisionTreeClassifier
 
 from engine.arrays import Flags, Floats, Integers
@@ -40,7 +41,10 @@ class Grown:
 
 
 def grow(rows: Rows, classes: Integers, seed: int, weights: Floats | None = None, **limits: Any) -> Grown:
-    model = DecisionTreeClassifier(random_state=seed, **limits).fit(rows, classes, weights, check_input=False)
+    # The checks are a large part of a small tree's time, and hold the interpreter's lock throughout.
+    with config_context(assume_finite=True, skip_parameter_validation=True):
+        model = DecisionTreeClassifier(random_state=seed, **limits)
+        model.fit(rows, classes, weights, check_input=False)
     shares = np.zeros((model.tree_.node_count, len(CLASSES)))
     shares[:, model.classes_] = model.tree_.value[:, 0]
     return Grown(model.tree_, shares)

@@ -1,0 +1,1 @@
+"""The parts of the Direction page, and the list of macro inputs."""

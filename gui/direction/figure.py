@@ -1,0 +1,63 @@
+"""What the Direction page's charts share: plain painting by colour role, and tooltips by area."""
+
+from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from gui.theme import colour
+from gui.widgets import tooltip
+
+LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
+
+
+class Figure(QWidget):
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._tips: list[tuple[QRectF, str]] = []
+
+    def draw(self, painter: QPainter) -> None:
+        raise NotImplementedError
+
+    def explain(self, area: QRectF, meaning: str) -> None:
+        """Called while drawing."""
+        self._tips.append((area, meaning))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        self._tips = []
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            self.draw(painter)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent):
+            tip = next((text for area, text in self._tips if area.contains(event.pos())), "")
+            QToolTip.showText(event.globalPos(), tooltip(tip), self)
+            return True
+        return super().event(event)
+
+
+def write(
+    painter: QPainter,
+    area: QRectF,
+    text: str,
+    role: str = "text",
+    align: Qt.AlignmentFlag = LEFT,
+    size: int = 12,
+    bold: bool = False,
+) -> None:
+    """One line, shortened in the middle to fit, since names come from the user and numbers follow them."""
+    font = painter.font()
+    font.setPixelSize(size)
+    font.setBold(bold)
+    painter.setFont(font)
+    painter.setPen(colour(role))
+    fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(area.width()))
+    painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, fitted)
+
+
+def fill(painter: QPainter, area: QRectF, role: str, opacity: float = 1.0, radius: float = 2) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(colour(role, opacity))
+    painter.drawRoundedRect(area.normalized(), radius, radius)

@@ -1,0 +1,70 @@
+import re
+
+import pytest
+
+from tests.series import business_days, random_walk, write_csv
+
+
+@pytest.fixture
+def index(tmp_path):
+    return write_csv(tmp_path / "index.csv", business_days(130), random_walk(130))
+
+
+@pytest.fixture
+def oil(tmp_path):
+    return write_csv(tmp_path / "brent.csv", business_days(130), random_walk(130, 1))
+
+
+def test_json_has_nine_cells_beside_the_baselines(siftcast, index, oil):
+    found = siftcast.json("direction", index, "--macro", f"oil={oil}", "--macro", oil, "--macro-lag", "oil=3")
+    assert (found["protocol"], found["bars"], found["tested"]) == ("walk-forward", "daily", 26)
+    assert set(found["baselines"]) == {"majority", "persistence"}
+    assert len({(cell["model"], cell["inputs"]) for cell in found["results"]}) == 9
+    for cell in found["results"]:
+        calls = cell["predictions"]
+        assert cell["accuracy"] == sum(call["direction"] == call["actual"] for call in calls) / 26
+        assert [call["made"] for call in calls[1:]] == [call["date"] for call in calls[:-1]]
+        assert ({"oil", "brent"} <= set(cell["importance"])) == (cell["inputs"] != "technical")
+        assert cell["next"]["date"] == "2000-07-03"
+        assert sum(cell["next"]["probabilities"].values()) == pytest.approx(1)
+
+
+def test_without_macros_it_says_how_to_add_one(siftcast, index):
+    shown = siftcast("direction", index).stdout
+    assert all(part in shown for part in ("--macro NAME=FILE", "Persistence", "Calls for 2000-07-03"))
+
+
+def test_hindsight_is_labelled_and_makes_no_next_call(siftcast, index):
+    shown = siftcast("direction", index, "--protocol", "hindsight").stdout
+    assert "cannot be traded" in shown
+    assert "Calls for" not in shown
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (["--macro", "oil=missing.csv"], "Macro input oil: Cannot open"),
+        (["--macro", "oil="], "names no file"),
+        (["--macro", "{}", "--macro", "{}"], "already named brent"),
+        (["--macro", "{}", "--macro-lag", "gold=2"], "Choose from brent"),
+        (["--macro", "{}", "--macro-lag", "brent=soon"], "whole days"),
+        (["--macro", "{}", "--macro-lag", "brent=0"], "from 1 to 730"),
+        (["--macro", "{},close-column=Nothing"], "Nothing"),
+    ],
+)
+def test_bad_macro_options(siftcast, index, oil, options, message):
+    assert message in siftcast.refusal("direction", index, *(option.format(oil) for option in options))
+
+
+def test_the_way_out_of_a_doubt_in_a_macro_file_works(siftcast, index, tmp_path):
+    table = tmp_path / "metals.csv"
+    rows = (
+        f"{day},{gold:.2f},{gold / 50:.2f}"
+        for day, gold in zip(business_days(130), random_walk(130, 2), strict=True)
+    )
+    table.write_text("\n".join(["Date,Gold bar,Silver", *rows]))
+    offered = re.findall(
+        '--macro "([^"]+)"', siftcast.refusal("direction", index, "--macro", f"gold={table}")
+    )
+    assert offered[0] == f"gold={table},close-column=Gold bar"
+    assert len(siftcast.json("direction", index, "--macro", offered[0])["results"]) == 9

@@ -1,0 +1,30 @@
+"""Short ways to set up a direction study."""
+
+from engine.market.bars import make_bars
+from engine.progress import Progress
+from engine.settings import BarSettings, ProtocolSettings, RunSettings, ScoreSettings
+from engine.studies.direction import Macro, study_direction
+from tests.series import business_days, random_walk, series_of
+
+QUICK = [(model, inputs) for model in ("tree", "bayes") for inputs in ("technical", "fundamental", "both")]
+
+
+def daily_bars(close):
+    return make_bars(series_of(business_days(len(close)), close), BarSettings(bars="daily"))
+
+
+def macro_of(values, name="oil", start="2000-01-03", lag=None):
+    return Macro(name, series_of(business_days(len(values), start), values), lag)
+
+
+def noise_macro(count, name="oil", seed=50, start="2000-01-03"):
+    return macro_of(random_walk(count, seed, 0), name, start)
+
+
+def study(bars, macros=(), protocol="walk-forward", test_from=None, threads=None, progress=None, **options):
+    settings = (
+        ProtocolSettings(protocol=protocol),
+        ScoreSettings(test_from=test_from),
+        RunSettings(threads=threads),
+    )
+    return study_direction(bars, macros, *settings, progress or Progress(), **options)

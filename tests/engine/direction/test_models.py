@@ -1,0 +1,33 @@
+import numpy as np
+import pytest
+from sklearn.tree import DecisionTreeClassifier
+
+from engine.direction.fitting import FITS
+from engine.direction.models import tree
+from engine.progress import Progress
+
+RANDOM = np.random.default_rng(0)
+ROWS = RANDOM.normal(size=(400, 4)).astype(np.float32)
+CLASSES = np.digitize(ROWS[:, 0] + ROWS[:, 1] + RANDOM.normal(size=400), (-0.5, 1.5))
+
+
+def test_pruning_agrees_with_scikit_learn_at_every_strength():
+    grown = tree.grow(ROWS, CLASSES, 0, max_depth=6, min_samples_leaf=10)
+    for strength, stops in zip(tree.STRENGTHS, tree.prune(grown).T, strict=True):
+        theirs = DecisionTreeClassifier(max_depth=6, min_samples_leaf=10, random_state=0, ccp_alpha=strength)
+        theirs.fit(ROWS, CLASSES)
+        ours = tree.PrunedTree(grown, stops)
+        np.testing.assert_allclose(ours.probabilities(ROWS), theirs.predict_proba(ROWS))
+        np.testing.assert_allclose(
+            ours.importance / (ours.importance.sum() or 1), theirs.feature_importances_
+        )
+
+
+@pytest.mark.parametrize("fit", FITS.values(), ids=FITS)
+def test_absent_classes_and_constant_inputs_leave_sound_probabilities(fit):
+    random = np.random.default_rng(0)
+    only_down = fit(ROWS[:80], np.ones(80, dtype=int), random, Progress())
+    np.testing.assert_allclose(only_down.probabilities(ROWS[-1:]), [[0, 1, 0]])
+    blind = fit(np.zeros((80, 4), np.float32), np.tile([0, 2, 2, 2], 20), random, Progress())
+    np.testing.assert_allclose(blind.probabilities(ROWS[-1:]), [[0.25, 0, 0.75]], atol=0.02)
+    assert not blind.importance.any()
