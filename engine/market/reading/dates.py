@@ -180,7 +180,7 @@ def _decide_order(readings: dict[DateOrder, Times]) -> DateOrder:
         fitting = [
             order for order in fitting if steps[order].max() <= 10 * np.median(steps[order])
         ] or fitting
-    if "ymd" in fitting and len(fitting) > 1 and len(steps["ymd"]) > 1 and steps["ymd"].min() >= 365:
+    if "ymd" in fitting and len(fitting) > 1 and len(steps["ymd"]) and steps["ymd"].min() >= 365:
         fitting.remove("ymd")
     first = readings[fitting[0]].astype(np.int64)
     differs = np.any([readings[order].astype(np.int64) != first for order in fitting], axis=0)

@@ -61,12 +61,13 @@ def _check_ranges(times: Times, prices: dict[str, Floats], close: Floats) -> lis
     opening, high, low = (prices[role] for role in _RANGE_ROLES)
     positive = close > 0
     far = positive & ((close > high * _IMPOSSIBLE) | (close * _IMPOSSIBLE < low))
-    if far.mean() > 0.5:
+    slack = _LEEWAY * np.abs(close)
+    # As when the close is adjusted and the other prices are not.
+    astray = len(close) >= 10 and ((close > high + slack) | (close < low - slack)).mean() > 0.3
+    if astray or far.mean() > 0.5:
         for column in prices.values():
             column[:] = np.nan
-        return [
-            Finding("range", None, "The closes lie far outside the highs and lows, so only closes are used.")
-        ]
+        return [Finding("range", None, "The closes lie outside the highs and lows, so only closes are used.")]
     # An order fills at the open, so a mistyped one would become a profit.
     top, bottom = np.maximum(high, close), np.minimum(low, close)
     wild = positive & ~far & ((opening > top * _IMPOSSIBLE) | (opening * _IMPOSSIBLE < bottom))
@@ -78,7 +79,6 @@ def _check_ranges(times: Times, prices: dict[str, Floats], close: Floats) -> lis
         "Left out the open on {rows}",
     )
     opening[wild] = np.nan
-    slack = _LEEWAY * np.abs(close)
     odd = (high < low) | (np.fmax(opening, close) > high + slack) | (np.fmin(opening, close) < low - slack)
     return findings + row_findings(
         "range",

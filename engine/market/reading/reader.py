@@ -10,8 +10,9 @@ from engine.errors import InputError
 from engine.market.reading.choices import ImportChoices, ImportDoubt
 from engine.market.reading.prices import build_series, in_usual_order
 from engine.market.reading.roles import close_doubt, price_roles
-from engine.market.reading.rows import dated_rows, one_row_per_time, symbol_rows, whole_rows
+from engine.market.reading.rows import dated_rows, one_row_per_time, rows_in_sequence, whole_rows
 from engine.market.reading.stamps import market_times
+from engine.market.reading.symbols import symbol_rows
 from engine.market.reading.table import MOST_BYTES, MOST_ROWS, Table, quote, too_many_rows
 from engine.market.reading.text import decode, text_table
 from engine.market.reading.timeline import read_timeline
@@ -116,6 +117,7 @@ def read_table(table: Table, choices: ImportChoices = _AUTOMATIC, progress: Prog
     roles = price_roles(table, choices, timeline.used)
     whole, damage_notes = whole_rows(table, dated, roles.columns["close"])
     kept, symbol_notes = symbol_rows(table, whole, stamps, choices.symbol)
+    kept, stray_notes = rows_in_sequence(table, timeline.column, kept, stamps)
     progress.check()
     times, clock_notes = market_times(stamps[kept], timeline.dates.offsets[kept])
     reader = ValueReader(table, roles.columns, timeline.used, kept, times)
@@ -130,7 +132,7 @@ def read_table(table: Table, choices: ImportChoices = _AUTOMATIC, progress: Prog
     progress.check()
     findings = [
         *(*table.findings, *timeline.findings, *clock_notes, *undated_notes),
-        *(*damage_notes, *symbol_notes, *reader.findings, *repeat_notes),
+        *(*damage_notes, *symbol_notes, *stray_notes, *reader.findings, *repeat_notes),
     ]
     series = build_series(Path(table.name).stem, times[priced[order]], values, findings)
     columns = {"date": timeline.column, "time": timeline.time_column, **roles.columns}

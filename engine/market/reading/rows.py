@@ -1,23 +1,24 @@
-"""Which rows of a table count: not footers, damaged lines, other symbols' rows or repeats."""
+"""Which rows of a table count: not footers, damaged lines, stray dates or repeats."""
 
 import re
+from datetime import date
 
 import numpy as np
-import pandas as pd
 
 from engine.arrays import Flags, Floats, Integers, Times
 from engine.errors import InputError
 from engine.market.reading.cells import shape_of
-from engine.market.reading.choices import ImportChoices, ImportDoubt
+from engine.market.reading.choices import ImportChoices
+from engine.market.reading.dates import in_order
 from engine.market.reading.layout import is_number, known_roles
 from engine.market.reading.notes import count_rows, moment, row_findings
 from engine.market.reading.numbers import Numbers
-from engine.market.reading.roles import sample_numbers
-from engine.market.reading.table import Table, listing, quote
-from engine.market.reading.vocabulary import key, label, words
+from engine.market.reading.table import Table, quote
+from engine.market.reading.vocabulary import label
 from engine.market.series import Finding
 
 _MOST_ROWS_EXAMINED = 200
+_NEARLY_A_YEAR = 300
 
 
 def too_many(faults: int, rows: int) -> bool:
@@ -130,58 +131,25 @@ def _is_cut(table: Table, previous: int, close: int) -> bool:
     return 3 * digits < digits_before
 
 
-def symbol_rows(table: Table, kept: Flags, times: Times, wanted: str | None) -> tuple[Flags, list[Finding]]:
-    """The rows of one series, where a column names several."""
-    columns = [column for column, name in enumerate(table.names) if label(name).role == "symbol"]
-    repeats = int(pd.Series(times[kept]).duplicated().sum())
-    if wanted or too_many(repeats, int(kept.sum())):
-        unnamed = [column for column, name in enumerate(table.names[:60]) if not label(name).role]
-        columns += [column for column in unnamed if _holds_names(table, column)]
-    findings: list[Finding] = []
-    parts = [] if not wanted else [wanted, *wanted.split(",")]
-    matched = False
-    for column in columns:
-        codes, symbols = pd.factorize(np.array(table.columns[column].cells(), dtype=object))
-        present = pd.unique(codes[kept])
-        chosen = [code for code in present if symbols[code] in parts]
-        chosen = chosen or [
-            code for code in present if key(symbols[code]) in map(key, parts) and symbols[code]
-        ]
-        if chosen:
-            matched = True
-            others = int((kept & (codes != chosen[0])).sum())
-            kept = kept & (codes == chosen[0])
-            if others:
-                message = (
-                    f"Read {quote(symbols[chosen[0]])} and left out {count_rows(others)} of other series."
-                )
-                findings.append(Finding("symbol", None, message))
-        elif len(present) > 1:
-            names = [symbols[code] for code in present]
-            pairs = pd.DataFrame({"time": times[kept], "code": codes[kept]}).drop_duplicates()
-            if pairs["time"].duplicated().any():
-                raise ImportDoubt(
-                    f"Column {quote(table.title(column))} of {table.name} names several series: "
-                    f"{listing(names)}. "
-                    + (f"None is {quote(wanted)}. " if wanted and not matched else "")
-                    + "Which one do you want?",
-                    "symbol",
-                    tuple(f"{wanted},{name}" if matched else name for name in names[:5000]),
-                    table.layout_key,
-                )
-            message = (
-                f"Column {quote(table.title(column))} changes: {listing(names)} were read as one series."
-            )
-            findings.append(Finding("symbol", None, message))
-    if wanted and not matched and not any(set(words(wanted)) <= set(words(name)) for name in table.names):
-        raise InputError(f"{table.name} has no series {quote(wanted)}.", "--symbol")
-    return kept, findings
-
-
-def _holds_names(table: Table, column: int) -> bool:
-    cell = table.columns[column][0]
-    is_text = any(character.isalpha() for character in cell) and ":" not in shape_of(cell).partition("0")[2]
-    return is_text and not (is_number(shape_of(cell)) and sample_numbers(table, column).mostly_numbers)
+def rows_in_sequence(table: Table, column: int, kept: Flags, times: Times) -> tuple[Flags, list[Finding]]:
+    """The rows less those with a mistyped year, which sorting would plant among another year's prices."""
+    rows = np.flatnonzero(kept)
+    days = times[rows].astype("datetime64[D]").astype(np.int64)
+    far = np.abs(np.diff(days)) > _NEARLY_A_YEAR
+    if len(rows) < 4 or not far.any():
+        return kept, []
+    stray = np.zeros(len(rows), bool)
+    stray[1:-1] = far[:-1] & far[1:] & (np.abs(days[2:] - days[:-2]) < _NEARLY_A_YEAR // 4)
+    future = np.datetime64(date.today()).astype(np.int64) + _NEARLY_A_YEAR
+    for end, rest in ((0, days[1:]), (-1, days[-2::-1])):
+        beyond_other_end = (days[end] - rest[-1]) * np.sign(rest[-1] - rest[0]) > _NEARLY_A_YEAR
+        stray[end] = far[end] and (beyond_other_end or days[end] > max(future, rest.max() + 400))
+    if not stray.any() or too_many(int(stray.sum()), len(rows)) or not in_order(times[rows[~stray]]):
+        return kept, []
+    kept = kept.copy()
+    kept[rows[stray]] = False
+    message = f"Dropped {count_rows(int(stray.sum()))} dated far from the rows around: "
+    return kept, [Finding("unreadable", None, f"{message}{table.cite(column, rows[stray][0])}.")]
 
 
 def one_row_per_time(

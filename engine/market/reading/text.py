@@ -30,7 +30,8 @@ from engine.progress import Progress
 
 _GUESSED = [*ENCODINGS, "utf_16_le", "utf_16_be", "utf_32"]
 _WIDE_GAP = "  "
-_SEPARATORS = ("\t", ";", ",", "|", _WIDE_GAP, " ")
+# Commas and spaces come last, since they also occur within dates and numbers.
+_SEPARATORS = ("\t", ";", "|", ",", _WIDE_GAP, " ")
 _HEAD_CHARACTERS = 400_000
 _BLOCK_CHARACTERS = 1 << 16
 
@@ -77,7 +78,7 @@ def text_table(name: str, text: str, progress: Progress, unwrap: bool = True) ->
 
 def _not_text(name: str) -> InputError:
     return InputError(
-        f"{name} is neither text nor a workbook. Siftcast opens CSV, TSV, TXT, XLSX, XLS and ODS."
+        f"{name} is damaged, or neither text nor a workbook. Siftcast opens CSV, TSV, TXT, XLSX, XLS and ODS."
     )
 
 
@@ -114,8 +115,9 @@ def _find_separator(head: str) -> tuple[str, Layout, Rows] | None:
             if layout.written_dates and layout.dated_rows >= 0.9 * len(rows):
                 break
     most = max((layout.dated_rows for _, layout, _ in found), default=0)
-    good = [option for option in found if option[1].dated_rows >= 0.6 * most]
-    return max(good, key=lambda option: option[1].written_dates, default=None)
+    # A wrong separator can make a year or a day look like a date on every row, so written dates come first.
+    written = [option for option in found if option[1].written_dates and 4 * option[1].dated_rows >= most]
+    return next(iter(written or [option for option in found if option[1].dated_rows >= 0.6 * most]), None)
 
 
 def _unquoted_batch(block: str, separator: str) -> Batch:

@@ -77,6 +77,9 @@ _MISSING = {key(word) for word in _TABLE["words"]["missing"]} | {""}
 @lru_cache(maxsize=4096)
 def label(name: str) -> Label:
     name = name[:120]
+    if len(name.split()) > 5 and "%" not in name:
+        # Copied from a web page, a name drags its tooltip along.
+        name = " ".join(name.split()[:2])
     if "%" in name:
         return Label("other")
     if role := _ROLES.get(name) or _ROLES.get(re.sub(r"^\d+\w?\.|[(\[].*?[)\]]|\d+>?$", "", name)):

@@ -161,3 +161,25 @@ def test_a_remembered_answer_settles_a_doubt_and_nothing_else(refusal):
     assert str(read_prices(proven, remembered=remembered).times[0])[:10] == "2024-01-02"
     with pytest.raises(ImportDoubt):
         read_prices(unsure.replace("Close", "Price"), remembered=remembered)
+
+
+def test_tickers_that_take_turns_are_not_one_series(refusal):
+    rows = [f"2024-01-{day},{'AB'[day % 2]},{day}" for day in range(10, 20)]
+    assert refusal("Date,Symbol,Close", *rows).field == "symbol"
+
+
+def test_opens_on_another_scale_than_the_closes_are_not_used(read):
+    series = read("Date,Open,High,Low,Adj Close", *(f"2024-01-{day},10,10.2,9.9,9" for day in range(10, 25)))
+    assert np.isnan(series.open).all() and "only closes" in series.findings[0].message
+
+
+def test_a_table_copied_from_a_web_page(read):
+    series = read(
+        "Date\tOpen\tHigh\tLow\tClose Close price adjusted for splits.\t"
+        "Adj Close Adjusted close price adjusted for splits and dividends.\tVolume",
+        "Jan 16, 2024\t10.00\t12.00\t9.00\t11.00\t5.50\t500",
+        "Jan 16, 2024\t0.24 Dividend",
+        "Jan 15, 2024\t4:1 Stock Splits",
+        "Jan 15, 2024\t10.00\t12.00\t9.00\t11.00\t5.50\t500",
+    )
+    assert (len(series), first_bar(series)) == (2, [5, 6, 4.5, 5.5, 500])

@@ -196,3 +196,19 @@ def test_the_computer_time_zone_changes_nothing(read, monkeypatch):
         series = read(*table(["1707955200", "1708041600"]))
     time.tzset()
     assert days(series) == ["2024-02-15", "2024-02-16"]
+
+
+@pytest.mark.parametrize(
+    ("row", "year"), [(20, "2014"), (20, "2042"), (39, "2124"), (39, "1899"), (0, "2026")]
+)
+def test_a_mistyped_year_is_not_sorted_into_another_year(read, row, year):
+    dates = [*pd.bdate_range("2024-01-02", periods=40).strftime("%Y-%m-%d")]
+    series = read(*table([*dates[:row], year + dates[row][4:], *dates[row + 1 :]]))
+    assert days(series) == [*dates[:row], *dates[row + 1 :]]
+    assert f"line {row + 2}" in series.findings[0].message
+
+
+def test_shuffled_rows_are_all_kept(read):
+    dates = pd.bdate_range("1990-01-02", periods=3000, freq="3B")
+    shuffled = np.random.default_rng(0).permutation(dates.strftime("%d/%m/%Y"))
+    assert np.array_equal(read(*table(shuffled)).times, dates)

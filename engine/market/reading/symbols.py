@@ -1,0 +1,72 @@
+"""One series out of a table that lists several, one below another."""
+
+import numpy as np
+import pandas as pd
+
+from engine.arrays import Flags, Times
+from engine.errors import InputError
+from engine.market.reading.cells import shape_of
+from engine.market.reading.choices import ImportDoubt
+from engine.market.reading.layout import is_number
+from engine.market.reading.notes import count_rows
+from engine.market.reading.roles import sample_numbers
+from engine.market.reading.rows import too_many
+from engine.market.reading.table import Table, listing, quote
+from engine.market.reading.vocabulary import key, label, words
+from engine.market.series import Finding
+
+
+def symbol_rows(table: Table, kept: Flags, times: Times, wanted: str | None) -> tuple[Flags, list[Finding]]:
+    """The rows of one series, where a column names several."""
+    columns = [column for column, name in enumerate(table.names) if label(name).role == "symbol"]
+    repeats = int(pd.Series(times[kept]).duplicated().sum())
+    if wanted or too_many(repeats, int(kept.sum())):
+        unnamed = [column for column, name in enumerate(table.names[:60]) if not label(name).role]
+        columns += [column for column in unnamed if _holds_names(table, column)]
+    findings: list[Finding] = []
+    parts = [] if not wanted else [wanted, *wanted.split(",")]
+    matched = False
+    for column in columns:
+        codes, symbols = pd.factorize(np.array(table.columns[column].cells(), dtype=object))
+        present = pd.unique(codes[kept])
+        chosen = [code for code in present if symbols[code] in parts]
+        chosen = chosen or [
+            code for code in present if key(symbols[code]) in map(key, parts) and symbols[code]
+        ]
+        if chosen:
+            matched = True
+            others = int((kept & (codes != chosen[0])).sum())
+            kept = kept & (codes == chosen[0])
+            if others:
+                message = (
+                    f"Read {quote(symbols[chosen[0]])} and left out {count_rows(others)} of other series."
+                )
+                findings.append(Finding("symbol", None, message))
+        elif len(present) > 1:
+            names = [symbols[code] for code in present]
+            pairs = pd.DataFrame({"time": times[kept], "code": codes[kept]}).drop_duplicates()
+            # A renamed stock changes its symbol once; two stocks share dates or take turns.
+            turns = np.count_nonzero(np.diff(codes[kept]))
+            if pairs["time"].duplicated().any() or turns > max(2, len(pairs) // 10):
+                raise ImportDoubt(
+                    f"Column {quote(table.title(column))} of {table.name} names several series: "
+                    f"{listing(names)}. "
+                    + (f"None is {quote(wanted)}. " if wanted and not matched else "")
+                    + "Which one do you want?",
+                    "symbol",
+                    tuple(f"{wanted},{name}" if matched else name for name in names[:5000]),
+                    table.layout_key,
+                )
+            message = (
+                f"Column {quote(table.title(column))} changes: {listing(names)} were read as one series."
+            )
+            findings.append(Finding("symbol", None, message))
+    if wanted and not matched and not any(set(words(wanted)) <= set(words(name)) for name in table.names):
+        raise InputError(f"{table.name} has no series {quote(wanted)}.", "--symbol")
+    return kept, findings
+
+
+def _holds_names(table: Table, column: int) -> bool:
+    cell = table.columns[column][0]
+    is_text = any(character.isalpha() for character in cell) and ":" not in shape_of(cell).partition("0")[2]
+    return is_text and not (is_number(shape_of(cell)) and sample_numbers(table, column).mostly_numbers)
