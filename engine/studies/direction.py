@@ -83,8 +83,11 @@ def study_direction(
     if any(refit.served[0] < len(bars) - 1 for refit in with_macros):
         plans |= {"fundamental": with_macros, "both": with_macros}
     cells = [(model, inputs) for inputs in plans for model in CLASSIFIERS]
+    progress.check()
+    board = _baselines_only(bars, protocol, first_call)
+    progress.check()
     board = replace(
-        _baselines_only(bars, protocol, first_call),
+        board,
         macros=tuple(macro.name for macro in macros),
         notes=tuple(coverage_notes(bars, macros, table.known, with_macros, first_call, protocol.protocol)),
         pending=tuple(cell for cell in cells if only is None or cell in only),

@@ -10,8 +10,9 @@ from engine.direction.classes import CLASSES, one_hot
 from engine.direction.inputs import Rows
 from engine.progress import Progress
 
-# Without a floor, a rare class in which some input never moved would claim every day on which it rests.
-_VARIANCE_FLOOR = 0.01
+# Each class starts from this many rows like the whole. Otherwise a handful of unchanged days would make a
+# bell so narrow that it claims every quiet day.
+_PRIOR_ROWS = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,5 +48,7 @@ def fit(rows: Rows, classes: Integers, random: np.random.Generator, progress: Pr
     centre, spread = used.mean(axis=0), used.std(axis=0)
     model = None
     if varies.any():
-        model = GaussianNB(var_smoothing=_VARIANCE_FLOOR).fit((used - centre) / spread, classes)
+        model = GaussianNB().fit((used - centre) / spread, classes)
+        own = (model.class_count_ / (model.class_count_ + _PRIOR_ROWS))[:, None]
+        model.theta_, model.var_ = own * model.theta_, own * model.var_ + 1 - own
     return Bayes(varies, centre, spread, one_hot(classes).mean(axis=0), model)

@@ -1,6 +1,5 @@
 """What is said at a bar depends on the settings and the bars up to it, and on nothing else."""
 
-
 import numpy as np
 import pytest
 

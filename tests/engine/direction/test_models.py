@@ -31,3 +31,10 @@ def test_absent_classes_and_constant_inputs_leave_sound_probabilities(fit):
     blind = fit(np.zeros((80, 4), np.float32), np.tile([0, 2, 2, 2], 20), random, Progress())
     np.testing.assert_allclose(blind.probabilities(ROWS[-1:]), [[0.25, 0, 0.75]], atol=0.02)
     assert not blind.importance.any()
+
+
+def test_a_handful_of_unchanged_days_does_not_claim_every_quiet_one():
+    rows, classes = ROWS.copy(), np.arange(400) % 2
+    rows[:3], classes[:3] = rows[:3] / 10, 2
+    model = FITS["bayes"](rows, classes, np.random.default_rng(0), Progress())
+    assert model.probabilities(ROWS / 5)[:, 2].max() < 0.1
