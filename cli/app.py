@@ -14,9 +14,11 @@ from engine.settings import (
     ComponentSettings,
     CostSettings,
     ForecastSettings,
+    OutlookSettings,
     ProtocolSettings,
     RunSettings,
     ScoreSettings,
+    Settings,
     SiftSettings,
     TradingSettings,
 )
@@ -43,6 +45,31 @@ def siftcast(
 
     `siftcast` opens the window, and `siftcast FILE` opens it on that file.
     """
+
+
+@app.command()
+@command
+def outlook(
+    files: Files = None,
+    *,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    money: OutlookSettings,
+    bars: BarSettings,
+    scoring: ScoreSettings,
+    costs: CostSettings,
+    settings: ForecastSettings,
+    sift: SiftSettings,
+    run: RunSettings,
+    choices: ImportChoices,
+) -> None:
+    """Say where the next bar is likely to land, and whether to believe it."""
+    from cli import inputs, outlooks
+
+    chosen = Settings(
+        outlook=money, bars=bars, scoring=scoring, costs=costs, forecast=settings, sift=sift, run=run
+    )
+    outlooks.outlook(inputs.read_bars(files, choices, bars, jumps), chosen, as_json)
 
 
 @app.command()
@@ -84,6 +111,7 @@ def forecast(
     scoring: ScoreSettings,
     bars: BarSettings,
     sift: SiftSettings,
+    costs: CostSettings,
     run: RunSettings,
     choices: ImportChoices,
 ) -> None:
@@ -91,7 +119,7 @@ def forecast(
     from cli import forecasts, inputs
 
     board = forecasts.scoreboard(inputs.read_bars(files, choices, bars, jumps), settings, scoring, sift, run)
-    forecasts.report(board, as_json)
+    forecasts.report(board, costs, run, as_json)
 
 
 @app.command()
@@ -144,7 +172,12 @@ def backtest(
     """Trade on a model's forecasts, or your own, and compare with buy-and-hold."""
     from cli import backtests, direction, forecasts, inputs
     from engine.market.reading.reader import read_prices
-    from engine.studies.trading import backtest_classifier, backtest_model, backtest_own_forecasts
+    from engine.studies.trading import (
+        PAPER_A_MODELS,
+        backtest_classifier,
+        backtest_model,
+        backtest_own_forecasts,
+    )
 
     classifies = trading.model in CLASSIFIERS and not own
     selected = inputs.read_bars(files, choices, bars, jumps, daily=classifies)
@@ -154,6 +187,35 @@ def backtest(
         calls = direction.study(selected, inputs.read_macros(files, macros, lags), settings, scoring, run)
         test = backtest_classifier(calls, trading.model, costs)
     else:
-        board = forecasts.scoreboard(selected, settings.changed(models=(trading.model,)), scoring, sift, run)
+        chosen = settings.changed(models=(trading.model, *PAPER_A_MODELS))
+        board = forecasts.scoreboard(selected, chosen, scoring, sift, run)
         test = backtest_model(board, trading.model, costs)
     backtests.report(test, as_json)
+
+
+@app.command()
+@command
+def audit(
+    files: Files = None,
+    *,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    macros: Macros = None,
+    lags: MacroLags = None,
+    settings: ForecastSettings,
+    scoring: ScoreSettings,
+    bars: BarSettings,
+    sift: SiftSettings,
+    run: RunSettings,
+    choices: ImportChoices,
+) -> None:
+    """Replace the future at several dates, and report whether anything said earlier moves."""
+    from cli import audits, inputs
+
+    chosen = Settings(forecast=settings, scoring=scoring, sift=sift, run=run)
+    audits.audit(
+        inputs.read_bars(files, choices, bars, jumps),
+        inputs.read_macros(files, macros, lags),
+        chosen,
+        as_json,
+    )

@@ -1,5 +1,7 @@
 """Output of `backtest`."""
 
+from dataclasses import asdict
+
 from cli.terminal import findings_json, iso, protocol_json, show, show_json
 from engine.studies.trading import Backtest
 from engine.summaries import prices, trading
@@ -10,9 +12,9 @@ def report(test: Backtest, as_json: bool) -> None:
     bars = test.bars
     if not as_json:
         show(
-            f"{bars.rows.name}: {prices.finding(bars)}",
+            prices.heading(bars),
             warning_for(test.protocol),
-            trading.transactions_table(test),
+            *trading.tables(test)[::-1],
             trading.finding(test),
         )
         return
@@ -22,6 +24,7 @@ def report(test: Backtest, as_json: bool) -> None:
             "date": iso(bars.fill_times[trade.order.bar]),
             "side": trade.side,
             "price": trade.price,
+            "quoted_price": trading.quoted_price(test, trade),
             "rule": trade.order.rule,
         }
         for trade in test.rules.trades
@@ -31,6 +34,8 @@ def report(test: Backtest, as_json: bool) -> None:
         | {
             "roi": test.rules.roi,
             "buy_and_hold_roi": test.buy_and_hold.roi,
+            "price_only": not bars.rows.includes_dividends,
+            "strategies": {name: asdict(strategy.performance) for name, strategy in test.strategies.items()},
             "trades": trades,
             "findings": findings_json(bars.findings),
         }

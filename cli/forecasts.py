@@ -11,10 +11,13 @@ from cli.terminal import (
     show,
     show_json,
     shown_progress,
+    verdict_json,
 )
+from engine.catalogue import MODELS
 from engine.market.bars import Bars
-from engine.settings import ForecastSettings, RunSettings, ScoreSettings, SiftSettings
-from engine.studies.forecasts import Scoreboard, make_forecasts, score_forecasts
+from engine.settings import CostSettings, ForecastSettings, RunSettings, ScoreSettings, SiftSettings
+from engine.studies.forecasts import Scoreboard, study_forecasts
+from engine.studies.rulings import Judged, judge_forecasts
 from engine.summaries import forecasts, prices
 from engine.summaries.tables import warning_for
 
@@ -23,18 +26,16 @@ def scoreboard(
     bars: Bars, settings: ForecastSettings, scoring: ScoreSettings, sift: SiftSettings, run: RunSettings
 ) -> Scoreboard:
     with shown_progress() as progress:
-        return score_forecasts(make_forecasts(bars, settings, scoring, sift, run, progress), scoring)
+        return study_forecasts(bars, settings, scoring, sift, run, progress)
 
 
-def report(board: Scoreboard, as_json: bool) -> None:
-    bars, protocol = board.forecasts.bars, board.forecasts.protocol
+def report(board: Scoreboard, costs: CostSettings, run: RunSettings, as_json: bool) -> None:
+    bars, protocol = board.bars, board.forecasts.protocol
+    with shown_progress() as progress:
+        judged = judge_forecasts(board, costs, run.seed, progress)
     if not as_json:
         show(
-            f"{bars.rows.name}: {prices.finding(bars)}",
-            warning_for(protocol),
-            forecasts.finding(board),
-            forecasts.score_table(board),
-            forecasts.wilcoxon_table(board),
+            prices.heading(bars), warning_for(protocol), forecasts.finding(judged), *forecasts.tables(judged)
         )
         return
     show_json(
@@ -43,21 +44,20 @@ def report(board: Scoreboard, as_json: bool) -> None:
             "bars": bars.size,
             "test_from": iso(bars.times[board.first_tested]),
             "tested": board.count,
-            "models": {name: _model_json(board, name) for name in board.scores},
+            "models": {name: _model_json(judged, name) for name in board.scores},
             "wilcoxon": [asdict(pair) for pair in board.comparisons],
             "findings": findings_json(bars.findings),
         }
     )
 
 
-def _model_json(board: Scoreboard, name: str) -> dict[str, Any]:
-    bars = board.forecasts.bars
-    return asdict(board.scores[name]) | {
-        "verdict": None,
-        "forecasts": records(
-            made=iso(bars.times[board.made]),
-            date=iso(bars.times[board.tested]),
-            value=board.forecasts.values(name)[board.made].tolist(),
-            actual=bars.close[board.tested].tolist(),
-        ),
-    }
+def _model_json(judged: Judged[Scoreboard], name: str) -> dict[str, Any]:
+    board, bars = judged.board, judged.board.bars
+    rows = records(
+        made=iso(bars.times[board.made]),
+        date=iso(bars.times[board.tested]),
+        value=board.forecasts.values(name)[board.made].tolist(),
+        actual=bars.close[board.tested].tolist(),
+    )
+    verdict = verdict_json(judged.rulings.get(name), MODELS[name].label, bars.unit)
+    return asdict(board.scores[name]) | verdict | {"forecasts": rows}

@@ -41,9 +41,7 @@ def decompose(bars: Bars, method: Method, sift: SiftSettings, run: RunSettings, 
     with shown_progress() as progress:
         result = study_components(bars, method, sift, run, progress)
     if not as_json:
-        show(
-            f"{bars.rows.name}: {prices.finding(bars)}", components.finding(result), components.table(result)
-        )
+        show(prices.heading(bars), components.finding(result), components.table(result))
         return
     show_json(
         {

@@ -8,8 +8,9 @@ from typing import Literal
 class Model:
     label: str
     meaning: str
-    module: str
-    """Holds `fit`. It is imported when first needed, since torch and scikit-learn are slow to load."""
+    module: str | None
+    """Holds `fit`. It is imported when first needed, since torch and scikit-learn are slow to load.
+    None for the combination, which is made from the others' forecasts."""
     method: Literal["emd", "eemd", "ceemdan"] | None = None
     baseline: bool = False
     default: bool = True
@@ -25,7 +26,12 @@ MODELS = {
     "ceemdan-ann": Model(
         "CEEMDAN-ANN", "One network for each CEEMDAN component, summed.", "networks", "ceemdan", default=False
     ),
+    "arima": Model("ARIMA", "The usual linear model of returns.", "arima"),
+    "combined": Model(
+        "Combined", "The default models, weighted by their past errors and shrunk toward the baselines.", None
+    ),
 }
 BASELINES = tuple(name for name, model in MODELS.items() if model.baseline)
+MEMBERS = tuple(name for name, model in MODELS.items() if model.default and model.module)
 CLASSIFIERS = {"tree": "Tree", "forest": "Forest", "bayes": "Bayes"}
 TRADABLE = {name: model.label for name, model in MODELS.items()} | CLASSIFIERS

@@ -201,6 +201,12 @@ class ScoreSettings(Group):
     )
 
 
+class DirectionSettings(Group):
+    test_from: date | None = setting(
+        None, "Test from", "Direction calls are scored and traded from this date on.", unset="Latest part"
+    )
+
+
 class TradingSettings(Group):
     model: str = setting(
         "eemd-ann", "Trade on", f"Whose calls the rules follow: {', '.join(TRADABLE)}.", labels=TRADABLE
@@ -221,6 +227,16 @@ class CostSettings(Group):
         "Slippage (bps)",
         "How much worse than the open an order fills, in hundredths of a percent.",
         (0, 1000),
+    )
+
+    interest: float = setting(
+        0, "Interest (%)", "What cash earns while it is out of the market, in percent a year.", (0, 200)
+    )
+
+
+class OutlookSettings(Group):
+    holding: float = setting(
+        10_000, "Your holding", "What your holding is worth now, to show the ranges in money.", (0, 10**15)
     )
 
 
@@ -245,11 +261,13 @@ class RunSettings(Group):
 class Settings(Group):
     """Everything that the window's panel holds."""
 
+    outlook: OutlookSettings = OutlookSettings()
     bars: BarSettings = BarSettings()
     components: ComponentSettings = ComponentSettings()
     sift: SiftSettings = SiftSettings()
     forecast: ForecastSettings = ForecastSettings()
     scoring: ScoreSettings = ScoreSettings()
+    direction: DirectionSettings = DirectionSettings()
     trading: TradingSettings = TradingSettings()
     costs: CostSettings = CostSettings()
     run: RunSettings = RunSettings()

@@ -11,8 +11,6 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from engine.errors import InputError
 from engine.progress import Progress, TimeLeft
 
-_POLL_MS = 30
-
 
 def _ignore(_: Any) -> None:
     pass
@@ -41,12 +39,12 @@ class JobRunner(QObject):
     progressed = Signal(float, str)
     failed = Signal(object)
 
-    def __init__(self, parent: QObject | None = None) -> None:
+    def __init__(self, parent: QObject | None = None, poll_ms: int = 30) -> None:
         super().__init__(parent)
         # One worker: a job starts only when the cancelled one has let go of the libraries and the memo.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="siftcast-job")
         self._job: _Job | None = None
-        self._timer = QTimer(self, interval=_POLL_MS)
+        self._timer = QTimer(self, interval=poll_ms)
         self._timer.timeout.connect(self._deliver)
 
     @property

@@ -10,9 +10,11 @@ from gui.widgets import Banner, Text, button, column, holder, row, scrolling, to
 
 WIDTH = 258
 SECTIONS = {
+    "Outlook": ("outlook",),
     "Prices": ("bars",),
     "Components": ("components", "sift"),
     "Forecasts": ("forecast", "scoring"),
+    "Direction": ("direction",),
     "Trading": ("trading", "costs"),
     "Computing": ("run",),
 }

@@ -17,15 +17,18 @@ from engine.studies.prices import JumpAnswers
 from gui.jobs import JobRunner, plain_message
 from gui.opening import FILE_FILTER, Opener
 from gui.pages.components import ComponentsPage
+from gui.pages.direction import DirectionPage
 from gui.pages.forecasts import ForecastsPage
+from gui.pages.outlook import OutlookPage
 from gui.pages.prices import PricesPage
+from gui.pages.reality import RealityPage
 from gui.pages.trading import TradingPage
 from gui.settings_panel import SettingsPanel
 from gui.status import StatusBar
 from gui.theme import apply_theme
 from gui.widgets import Banner, Text, column, holder, row
 
-PAGES = (PricesPage, ComponentsPage, ForecastsPage, TradingPage)
+PAGES = (OutlookPage, PricesPage, ComponentsPage, ForecastsPage, DirectionPage, TradingPage, RealityPage)
 _SETTLE_MS = 200
 
 

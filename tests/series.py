@@ -6,7 +6,7 @@ from engine.market.bars import make_bars
 from engine.market.series import PriceSeries
 from engine.progress import Progress
 from engine.settings import BarSettings, ForecastSettings, RunSettings, ScoreSettings, SiftSettings
-from engine.studies.forecasts import make_forecasts
+from engine.studies.forecasts import make_forecasts, score_forecasts
 
 QUICK_SIFT = SiftSettings(trials=6)
 
@@ -51,6 +51,12 @@ def forecasts_of(bars, sift=QUICK_SIFT, test_from=None, threads=None, **settings
         sift,
         RunSettings(threads=threads),
         Progress(),
+    )
+
+
+def scoreboard_of(forecasts, test_from=None):
+    return score_forecasts(
+        forecasts, tuple(forecasts.returns), ScoreSettings(test_from=test_from), 0, Progress()
     )
 
 

@@ -1,30 +1,58 @@
 """How close a model's forecasts came."""
 
+import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats
+from engine.evidence.bootstrap import Interval, ratio_interval, resampled_means
+from engine.evidence.significance import share_interval
+from engine.progress import Progress
 
 
 @dataclass(frozen=True)
 class Scores:
+    """Relative errors are divided by those of no change. Intervals are 95% ones."""
+
     rmse: float
     mae: float
     relative_rmse: float | None
+    relative_rmse_interval: Interval | None
+    relative_log_rmse: float | None
     direction_accuracy: float | None
+    direction_interval: Interval | None
 
 
-def root_mean_square(errors: Floats) -> float:
-    return float(np.sqrt(np.square(errors).mean()))
+def score_all(
+    forecasts: Mapping[str, Floats], actual: Floats, last_close: Floats, seed: int, progress: Progress
+) -> dict[str, Scores]:
+    squares = np.square(np.column_stack([last_close, *forecasts.values()]) - actual[:, None])
+    no_change, *resampled = np.sqrt(resampled_means(squares, seed, progress).clip(0)).T
+    return {
+        name: _score(forecast, actual, last_close, ratio_interval(errors, no_change))
+        for (name, forecast), errors in zip(forecasts.items(), resampled, strict=True)
+    }
 
 
-def score(forecast: Floats, actual: Floats, last_close: Floats) -> Scores:
-    rmse, no_change = root_mean_square(forecast - actual), root_mean_square(last_close - actual)
-    calls = np.sign(forecast - last_close)
+def _score(forecast: Floats, actual: Floats, last_close: Floats, interval: Interval | None) -> Scores:
+    calls, moves = np.sign(forecast - last_close), np.sign(actual - last_close)
+    accuracy = float((calls == moves).mean()) if calls.any() else None
     return Scores(
-        rmse=rmse,
+        rmse=_root_mean_square(forecast - actual),
         mae=float(np.abs(forecast - actual).mean()),
-        relative_rmse=rmse / no_change if no_change else None,
-        direction_accuracy=float((calls == np.sign(actual - last_close)).mean()) if calls.any() else None,
+        relative_rmse=_relative(forecast - actual, last_close - actual),
+        relative_rmse_interval=interval if calls.any() else None,
+        relative_log_rmse=_relative(np.log(forecast / actual), np.log(last_close / actual)),
+        direction_accuracy=accuracy,
+        direction_interval=None if accuracy is None else share_interval(accuracy, len(actual)),
     )
+
+
+def _root_mean_square(errors: Floats) -> float:
+    return math.sqrt(np.square(errors).mean())
+
+
+def _relative(errors: Floats, no_change: Floats) -> float | None:
+    return _root_mean_square(errors) / _root_mean_square(no_change) if no_change.any() else None

@@ -1,8 +1,10 @@
 """The two ways of running the models: walk-forward, which hands them only the past, and the paper's hindsight."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from importlib import import_module
 from itertools import pairwise
+from typing import Literal
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -18,8 +20,38 @@ FEWEST_ROWS = 52
 MOST_ROWS = 1000
 MOST_HINDSIGHT_ROWS = 20_000
 
+# Enough for the latest refit's rows and the bars since, with room for a revised close or two.
+_EDGES_KEPT = MOST_ROWS + 2 * (MOST_ROWS // 8)
+_SAME_PRICE = 1e-13
+
+Source = Method | Literal["series"]
 Returns = dict[str, Floats]
 """For each model, the log return forecast at each bar's close for the next bar; NaN where none was made."""
+
+
+@dataclass(frozen=True, eq=False)
+class Walk:
+    """How far a walk-forward has come, with all that it needs to go on."""
+
+    log_prices: Floats
+    returns: Returns
+    edges: dict[Source, Floats]
+    """Those of the latest bars."""
+
+    def agreeing_with(self, log_prices: Floats, refits: Sequence[int], window: int) -> "Walk | None":
+        """The part that stands for these prices, unless the edges kept do not reach back far enough."""
+        shared = min(len(log_prices), len(self.log_prices))
+        differing = np.flatnonzero(np.abs(log_prices[:shared] - self.log_prices[:shared]) > _SAME_PRICE)
+        stop = int(differing[0]) if len(differing) else shared
+        oldest_edge = len(self.log_prices) - len(self.edges["series"])
+        refit = max((bar for bar in refits if bar < stop), default=None)
+        if refit is None or oldest_edge > max(window - 1, refit - MOST_ROWS):
+            return None
+        return Walk(
+            log_prices[:stop],
+            {name: values[:stop] for name, values in self.returns.items()},
+            {source: edges[: stop - oldest_edge] for source, edges in self.edges.items()},
+        )
 
 
 def first_forecast(settings: ForecastSettings) -> int:
@@ -43,28 +75,37 @@ def walk_forward(
     sift: SiftSettings,
     run: RunSettings,
     progress: Progress,
-) -> Iterator[tuple[int, Returns]]:
-    """After each refit's bars, yield how many bars are done and the forecasts so far (the same arrays each time)."""
+    earlier: Walk | None = None,
+) -> Iterator[Walk]:
+    """Yield the walk so far after each refit's bars. An `earlier` one with these settings spares what it covers."""
     from engine.decomposition.edges import right_edges  # Loads numba.
 
     bars, first = len(log_prices), first_forecast(settings)
-    returns = {name: np.full(bars, np.nan) for name in names}
-    edges: dict[Method | None, Floats] = {}
-    seen = settings.window - 1
+    refits = refit_bars(first, bars)
+    walk = earlier and earlier.agreeing_with(log_prices, refits, settings.window)
+    walk = walk or Walk(log_prices[: settings.window - 1], {}, {})
+    begun = len(walk.log_prices)
+    if begun == bars:
+        yield walk
+        return
     progress.report(0, "Forecasting")
-    for refit, stop in pairwise([*refit_bars(first, bars), bars]):
-        known = log_prices[:stop]
-        for method in dict.fromkeys(MODELS[name].method for name in names):
-            if method is None:
+    for refit, stop in pairwise([*refits, bars]):
+        seen, known = len(walk.log_prices), log_prices[:stop]
+        if stop <= seen:
+            continue
+        edges = {}
+        for source in dict.fromkeys(_source(name) for name in names):
+            if source == "series":
                 new = _sliding_edges(known[None, seen + 1 - EDGE_DEPTH :])
             else:
-                new = right_edges(known, seen, settings.window, EDGE_DEPTH, method, sift, run, progress)
-            edges[method] = np.concatenate([edges[method][-MOST_ROWS:], new]) if method in edges else new
-        for name, values in _forecast(known, edges, refit, MOST_ROWS, names, settings, run, progress):
-            returns[name][refit:stop] = values
-        seen = stop
-        progress.report((stop - settings.window) / (bars - settings.window), "Forecasting")
-        yield stop, returns
+                new = right_edges(known, seen, settings.window, EDGE_DEPTH, source, sift, run, progress)
+            edges[source] = np.concatenate([walk.edges.get(source, new[:0]), new])[-_EDGES_KEPT:]
+        returns = {
+            name: np.append(walk.returns.get(name, np.full(refit, np.nan))[:refit], values)
+            for name, values in _forecast(known, edges, refit, MOST_ROWS, names, settings, run, progress)
+        }
+        progress.report((stop - begun) / (bars - begun), "Forecasting")
+        yield (walk := Walk(known, returns, edges))
 
 
 def hindsight(
@@ -79,13 +120,15 @@ def hindsight(
     """Decompose all the bars, future included, train on those up to `split` and forecast from there on."""
     from engine.decomposition.whole import decompose  # Loads numba.
 
-    methods = list(dict.fromkeys(MODELS[name].method for name in names))
-    *sifting, fitting = progress.split(*(0 if method in (None, "emd") else 1 for method in methods), 2)
+    sources = list(dict.fromkeys(_source(name) for name in names))
+    *sifting, fitting = progress.without_partials().split(
+        *(source in ("eemd", "ceemdan") for source in sources), 2
+    )
     edges = {
-        method: _sliding_edges(
-            decompose(log_prices, method, sift, run, part.without_partials()) if method else log_prices[None]
+        source: _sliding_edges(
+            log_prices[None] if source == "series" else decompose(log_prices, source, sift, run, part)
         )
-        for method, part in zip(methods, sifting, strict=True)
+        for source, part in zip(sources, sifting, strict=True)
     }
     returns = {}
     fitting.report(0, "Training")
@@ -97,13 +140,17 @@ def hindsight(
     return returns
 
 
+def _source(model: str) -> Source:
+    return MODELS[model].method or "series"
+
+
 def _sliding_edges(components: Floats) -> Floats:
     return sliding_window_view(components, EDGE_DEPTH, axis=1).transpose(1, 0, 2)
 
 
 def _forecast(
     log_prices: Floats,
-    edges: Mapping[Method | None, Floats],
+    edges: Mapping[Source, Floats],
     refit: int,
     most_rows: int,
     names: Sequence[str],
@@ -116,7 +163,7 @@ def _forecast(
     fits = {name: import_module(f"engine.forecasting.models.{MODELS[name].module}").fit for name in names}
 
     def run_model(name: str) -> tuple[str, list[float]]:
-        own_edges = edges[MODELS[name].method]
+        own_edges = edges[_source(name)]
 
         def past_at(bar: int) -> Past:
             stop = len(own_edges) - (len(log_prices) - 1 - bar)

@@ -1,6 +1,7 @@
 """Rows to bars: each dated by the day its close became known, with the price at which an order would fill."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -20,26 +21,72 @@ class Bars:
     """Times are `datetime64[D]`, or `[s]` for intraday bars. The last bar may still be running.
 
     An order placed at bar k's close fills at `fill_prices[k]` on `fill_times[k]`; there is one fill fewer
-    than there are bars.
+    than there are bars. All prices are derived from `rows`.
     """
 
     rows: PriceSeries
     calendar: Calendar
     size: Spacing
     last_rows: Integers
-    times: Times
-    open: Floats
-    high: Floats
-    low: Floats
-    close: Floats
-    fill_times: Times
-    fill_prices: Floats
     closes_on_first_day: bool
     running: bool
-    findings: tuple[Finding, ...]
+
+    @cached_property
+    def times(self) -> Times:
+        return self._row_times[1][self.last_rows]
+
+    @cached_property
+    def open(self) -> Floats:
+        return self.rows.open[self._first_rows]
+
+    @cached_property
+    def high(self) -> Floats:
+        return self._extreme(np.fmax, self.rows.high)
+
+    @cached_property
+    def low(self) -> Floats:
+        return self._extreme(np.fmin, self.rows.low)
+
+    @cached_property
+    def close(self) -> Floats:
+        return self.rows.close[self.last_rows]
+
+    @cached_property
+    def fill_rows(self) -> Integers:
+        return self.last_rows[:-1] + 1
+
+    @cached_property
+    def fill_times(self) -> Times:
+        opened, closed = self._row_times
+        return np.where(self._fills_at_open, opened[self.fill_rows], closed[self.fill_rows])
+
+    @cached_property
+    def fill_prices(self) -> Floats:
+        return np.where(self._fills_at_open, self.rows.open[self.fill_rows], self.rows.close[self.fill_rows])
+
+    @cached_property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.rows.findings + _findings(self.calendar, self._fills_at_open)
+
+    @property
+    def _first_rows(self) -> Integers:
+        return np.append(0, self.fill_rows)[: len(self)]
+
+    @cached_property
+    def _fills_at_open(self) -> Flags:
+        return _tradable_opens(self.rows, self.calendar)[self.fill_rows]
+
+    @cached_property
+    def _row_times(self) -> list[Times]:
+        resolution = "datetime64[s]" if self.size == "intraday" else "datetime64[D]"
+        return [times.astype(resolution) for times in _row_times(self.rows.times, self.calendar)]
+
+    def _extreme(self, further: np.ufunc, values: Floats) -> Floats:
+        used = further(values, self.rows.close)[: self.last_rows.max(initial=0) + 1]
+        return further.reduceat(used, self._first_rows)
 
     def __len__(self) -> int:
-        return len(self.times)
+        return len(self.last_rows)
 
     @property
     def unit(self) -> str:
@@ -58,11 +105,7 @@ class Bars:
 
     def complete(self) -> Self:
         """Without the running bar: only these are forecast from, scored and traded."""
-        if not self.running:
-            return self
-        columns = ("last_rows", "times", "open", "high", "low", "close", "fill_times", "fill_prices")
-        shortened = {column: getattr(self, column)[:-1] for column in columns}
-        return replace(self, running=False, **shortened)
+        return replace(self, running=False, last_rows=self.last_rows[:-1]) if self.running else self
 
     def next_time(self) -> np.datetime64:
         """When the bar after the last should close, holidays aside."""
@@ -85,32 +128,11 @@ def make_bars(rows: PriceSeries, settings: BarSettings, file_end: np.datetime64 
     calendar = read_calendar(rows.times)
     size = _bar_size(settings, calendar)
     on_first_day = settings.week_close == "first" and size == "weekly" and calendar.spacing != "weekly"
-    opened, closed = _row_times(rows.times, calendar)
     ends_bar = _bar_ends(rows.times, calendar, size, on_first_day)
     last_rows = np.append(np.flatnonzero(ends_bar), len(rows) - 1)
-    first_rows = np.append(0, last_rows[:-1] + 1)
-
-    next_rows = first_rows[1:]
-    at_open = _tradable_opens(rows, calendar)[next_rows]
-    resolution = "datetime64[s]" if size == "intraday" else "datetime64[D]"
     later = rows.times[-1] if file_end is None else file_end
     finished = settings.last_bar_complete or _is_finished(rows.times, calendar, size, on_first_day, later)
-    return Bars(
-        rows=rows,
-        calendar=calendar,
-        size=size,
-        last_rows=last_rows,
-        times=closed[last_rows].astype(resolution),
-        open=rows.open[first_rows],
-        high=np.maximum.reduceat(np.fmax(rows.high, rows.close), first_rows),
-        low=np.minimum.reduceat(np.fmin(rows.low, rows.close), first_rows),
-        close=rows.close[last_rows],
-        fill_times=np.where(at_open, opened[next_rows], closed[next_rows]).astype(resolution),
-        fill_prices=np.where(at_open, rows.open[next_rows], rows.close[next_rows]),
-        closes_on_first_day=on_first_day,
-        running=not finished,
-        findings=rows.findings + _findings(calendar, at_open),
-    )
+    return Bars(rows, calendar, size, last_rows, on_first_day, running=not finished)
 
 
 def _bar_size(settings: BarSettings, calendar: Calendar) -> Spacing:

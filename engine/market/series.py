@@ -43,6 +43,11 @@ class PriceSeries:
     def __len__(self) -> int:
         return len(self.times)
 
+    @property
+    def includes_dividends(self) -> bool:
+        """Sites give an index an adjusted close too, which then merely repeats the close."""
+        return self.adjusted and bool((self.close != self.quoted_close).any())
+
     def take(self, rows: slice | Flags) -> Self:
         """The same series with only these rows."""
         columns = ("times", "open", "high", "low", "close", "volume", "quoted_close")

@@ -1,30 +1,39 @@
-"""Everything that the window shows for one series, in the order in which it appears."""
+"""Everything that the window and the report show for one series, in the order in which it appears."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Literal
+from typing import Any, Literal
 
+from engine.catalogue import CLASSIFIERS
 from engine.errors import InputError
 from engine.market.bars import Bars
 from engine.market.series import Finding, PriceSeries
 from engine.progress import Progress
-from engine.settings import Settings
+from engine.settings import ForecastSettings, Settings
+from engine.studies.audit import Audit, study_audit
 from engine.studies.components import Components, study_components
+from engine.studies.direction import DirectionBoard, Macro, study_direction
 from engine.studies.forecasts import Scoreboard, bars_needed, make_forecasts, score_forecasts
-from engine.studies.memo import Memo, fingerprint
-from engine.studies.prices import JumpAnswers, select_bars
-from engine.studies.trading import Backtest, backtest_model
+from engine.studies.memo import Key, Memo, Result
+from engine.studies.outlook import Outlook, TooShort, make_outlook, outlook_settings, too_short
+from engine.studies.prices import JumpAnswers, daily_bars, select_bars
+from engine.studies.reality import RealityCheck, study_reality
+from engine.studies.rulings import Judged, judge_directions, judge_forecasts
+from engine.studies.trading import Backtest, backtest_classifier, backtest_model
 
-Study = Literal["prices", "components", "forecasts", "trading"]
+Study = Literal["prices", "components", "outlook", "forecasts", "direction", "trading", "reality", "audit"]
+AUTOMATIC: tuple[Study, ...] = ("components", "outlook", "forecasts", "direction", "trading")
+"""The other two repeat the whole study several times over, so they wait until they are asked for."""
 SHORT_FILE = "short-file"
 
 
 @dataclass(frozen=True)
 class Request:
     series: PriceSeries
-    jumps: JumpAnswers
-    settings: Settings
+    jumps: JumpAnswers = field(default_factory=JumpAnswers)
+    settings: Settings = field(default_factory=Settings)
+    macros: tuple[Macro, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -36,77 +45,161 @@ class Update:
     final: bool = True
 
 
-def analyse(request: Request, memo: Memo, progress: Progress) -> None:
-    """Publishes an `Update` for every study. It raises only where there are no bars to show at all."""
-    bars = choose_bars(request)
-    progress.publish(Update("prices", bars))
-    analysis = _Analysis(bars, request.settings, memo)
-    steps: dict[Study, tuple[float, Callable[[Progress], object]]] = {
-        "components": (analysis.cost("components", 1), analysis.components),
-        "forecasts": (analysis.cost("forecasts", 100), analysis.scoreboard),
-        "trading": (0, analysis.backtest),
-    }
+def analyse(request: Request, memo: Memo, progress: Progress, studies: Collection[Study] = AUTOMATIC) -> None:
+    """Publishes an `Update` for the prices and for each study. It raises only where there are no bars at all."""
+    analysis = _Analysis(request, memo)
+    progress.publish(Update("prices", analysis.bars))
+    steps = {study: step for study, step in analysis.steps().items() if study in studies}
     parts = progress.split(*(cost for cost, _ in steps.values()))
     for (study, (_, step)), part in zip(steps.items(), parts, strict=True):
+        # The outlook's forecasts are the Forecasts page's too, unless that is set to hindsight.
+        shared = (
+            study == "outlook"
+            and "forecasts" in steps
+            and request.settings.forecast.protocol == "walk-forward"
+        )
+        watchers: list[Study] = [study, "forecasts"] if shared else [study]
         try:
-            result = step(replace(part, on_partial=partial(_publish_partial, progress, study)))
+            result = step(replace(part, on_partial=partial(_publish_partial, progress, watchers)))
         except InputError as error:
             result = error
         progress.publish(Update(study, result))
+
+
+def collect(
+    request: Request, memo: Memo, progress: Progress, studies: Collection[Study]
+) -> dict[Study, object]:
+    """The final result of each study, or its `InputError`."""
+    results: dict[Study, object] = {}
+
+    def note(update: object) -> None:
+        assert isinstance(update, Update)
+        results[update.study] = update.result
+
+    analyse(request, memo, replace(progress, on_partial=note), studies)
+    return results
 
 
 def choose_bars(request: Request) -> Bars:
     """The chosen bars, or daily ones where none were chosen and the file has too few weeks for forecasts."""
     settings = request.settings
     bars = select_bars(request.series, settings.bars, request.jumps)
-    weeks, needed = len(bars.complete()), bars_needed(settings.forecast)
+    weeks, needed = len(bars.complete()), bars_needed(outlook_settings(settings.forecast))
     if settings.bars.bars or bars.finer_size != "daily" or weeks >= needed:
         return bars
-    daily = select_bars(request.series, settings.bars.changed(bars="daily"), request.jumps)
     message = f"Using daily bars: weekly forecasts need {needed} weeks, and these rows make {weeks}."
-    return replace(daily, findings=(Finding(SHORT_FILE, None, message), *daily.findings))
+    rows = replace(bars.rows, findings=(Finding(SHORT_FILE, None, message), *bars.rows.findings))
+    return replace(daily_bars(bars), rows=rows)
 
 
-def _publish_partial(progress: Progress, study: Study, result: object) -> None:
-    progress.publish(Update(study, result, final=False))
+def _publish_partial(progress: Progress, studies: Collection[Study], result: object) -> None:
+    for study in studies:
+        progress.publish(Update(study, result, final=False))
 
 
 class _Analysis:
-    """The studies of one run, each computed from the memo where its inputs are unchanged."""
+    """The studies of one run, each taken from the memo where its inputs are unchanged."""
 
-    def __init__(self, bars: Bars, settings: Settings, memo: Memo) -> None:
-        self._bars, self._settings, self._memo = bars, settings, memo
-        shared = fingerprint(bars, settings.sift, settings.run.seed)
-        split = settings.scoring.test_from if settings.forecast.protocol == "hindsight" else None
+    def __init__(self, request: Request, memo: Memo) -> None:
+        self.bars = bars = choose_bars(request)
+        self._daily, self._memo, self._macros = daily_bars(bars), memo, request.macros
+        self._settings = settings = request.settings
+        self._judged: dict[str, Judged[Scoreboard]] = {}
+        self._directions: Judged[DirectionBoard] | None = None
+        sifting, forecast = (settings.sift, settings.run.seed), settings.forecast
+        macros = [part for macro in request.macros for part in (macro.name, macro.lag_days, macro.series)]
+        spans = (settings.scoring.test_from, settings.direction)
+        # Every default model runs for the outlook, so unticking one changes only what is shown.
+        self._walked = outlook_settings(forecast.changed(models=ForecastSettings().models + forecast.models))
         self._keys = {
-            "components": fingerprint(shared, settings.components),
-            "forecasts": fingerprint(shared, settings.forecast, split),
+            "components": Key.of((*sifting, settings.components), (bars,)),
+            "walk-forward": Key.of((*sifting, self._walked), (bars,)),
+            "hindsight": Key.of((*sifting, forecast, settings.scoring.test_from), (bars,)),
+            "direction": Key.of(
+                (settings.run.seed, forecast.protocol), (self._daily, settings.direction, *macros)
+            ),
+            "reality": Key.of((*sifting, self._walked.changed(models=()), *spans), (bars,)),
+            "audit": Key.of((*sifting, forecast, *spans), (bars, *macros)),
         }
 
-    def cost(self, slot: str, from_scratch: float) -> float:
-        return 0 if self._memo.has(slot, self._keys[slot]) else from_scratch
+    def steps(self) -> dict[Study, tuple[float, Callable[[Progress], object]]]:
+        """Each study with its rough cost, in units of one bar's walk-forward."""
+        count, days = len(self.bars), len(self._daily)
+        hindsight = self._settings.forecast.protocol == "hindsight"
+        calling = 300 + days * (0.05 if hindsight else 0.06) * (3 if self._macros else 1)
+        steps: dict[Study, tuple[float, Callable[[Progress], object]]] = {
+            "components": (self._cost("components", count / 100), self.components),
+            "outlook": (self._cost("walk-forward", count), self.outlook),
+            "forecasts": (self._cost("hindsight", count / 10) * hindsight, self.forecasts),
+        }
+        if self._settings.trading.model not in CLASSIFIERS:
+            steps["trading"] = (0, self.backtest)  # It need not wait for the direction calls.
+        steps["direction"] = (self._cost("direction", calling), self.direction)
+        steps["trading"] = (0, self.backtest)
+        steps["reality"] = (self._cost("reality", 0.7 * count + calling), self.reality)
+        steps["audit"] = (self._cost("audit", 4 * (count + calling)), self.audit)
+        return steps
 
     def components(self, progress: Progress) -> Components:
         settings = self._settings
         compute = partial(
-            study_components, self._bars, settings.components.method, settings.sift, settings.run, progress
+            study_components, self.bars, settings.components.method, settings.sift, settings.run, progress
         )
-        return self._memo.get("components", self._keys["components"], compute)
+        return self._get("components", lambda _: compute(), self.bars)
 
-    def scoreboard(self, progress: Progress) -> Scoreboard:
-        settings = self._settings
-        compute = partial(
-            make_forecasts,
-            self._bars,
-            settings.forecast,
-            settings.scoring,
-            settings.sift,
-            settings.run,
-            progress,
+    def outlook(self, progress: Progress) -> Outlook | TooShort:
+        if short := too_short(self.bars, self._walked):
+            return short
+        return make_outlook(self.bars, self._judge(self._walked, progress), self._settings.costs, progress)
+
+    def forecasts(self, progress: Progress) -> Judged[Scoreboard]:
+        chosen = self._settings.forecast
+        judged = self._judge(chosen if chosen.protocol == "hindsight" else self._walked, progress)
+        return Judged(
+            judged.board.showing(chosen.models),
+            {name: ruling for name, ruling in judged.rulings.items() if name in chosen.models},
         )
-        forecasts = self._memo.get("forecasts", self._keys["forecasts"], compute)
-        key = fingerprint(self._keys["forecasts"], settings.scoring)
-        return self._memo.get("scoreboard", key, partial(score_forecasts, forecasts, settings.scoring))
+
+    def direction(self, progress: Progress) -> Judged[DirectionBoard]:
+        settings = self._settings
+        if not self._directions:
+            scoring = settings.scoring.changed(test_from=settings.direction.test_from)
+            compute = partial(
+                study_direction, self._daily, self._macros, settings.forecast, scoring, settings.run, progress
+            )
+            board = self._get("direction", lambda _: compute(), self._daily.complete())
+            self._directions = judge_directions(board, settings.costs, settings.run.seed, progress)
+        return self._directions
 
     def backtest(self, progress: Progress) -> Backtest:
-        return backtest_model(self.scoreboard(progress), self._settings.trading.model, self._settings.costs)
+        model, costs, quiet = self._settings.trading.model, self._settings.costs, progress.without_partials()
+        if model in CLASSIFIERS:
+            return backtest_classifier(self.direction(quiet).board, model, costs)
+        return backtest_model(self.forecasts(quiet).board, model, costs)
+
+    def reality(self, progress: Progress) -> RealityCheck:
+        walked = self._judged.get("walk-forward")
+        compute = partial(study_reality, self.bars, self._settings, progress, walked and walked.board)
+        return self._get("reality", lambda _: compute())
+
+    def audit(self, progress: Progress) -> Audit:
+        return self._get("audit", lambda _: study_audit(self.bars, self._macros, self._settings, progress))
+
+    def _judge(self, chosen: ForecastSettings, progress: Progress) -> Judged[Scoreboard]:
+        settings = self._settings
+        if chosen.protocol not in self._judged:
+            compute = partial(
+                make_forecasts, self.bars, chosen, settings.scoring, settings.sift, settings.run, progress
+            )
+            forecasts = self._get(chosen.protocol, compute, self.bars.complete())
+            board = score_forecasts(forecasts, chosen.models, settings.scoring, settings.run.seed, progress)
+            self._judged[chosen.protocol] = judge_forecasts(
+                board, settings.costs, settings.run.seed, progress
+            )
+        return self._judged[chosen.protocol]
+
+    def _cost(self, slot: str, from_scratch: float) -> float:
+        return 0 if self._memo.has(slot, self._keys[slot]) else from_scratch
+
+    def _get(self, slot: str, compute: Callable[[Any], Result], bars: Bars | None = None) -> Result:
+        return self._memo.get(slot, self._keys[slot], compute, bars)

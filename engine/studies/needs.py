@@ -21,6 +21,11 @@ def require_bars(bars: Bars, needed: int, purpose: str) -> None:
     )
 
 
+def bars_to_test(tested: int, share: float) -> int:
+    """The fewest bars of which the last `share` are this many."""
+    return int(round((tested - 1) / share, 6)) + 1
+
+
 def require_movement(bars: Bars) -> None:
     if np.ptp(bars.close) == 0:
         raise InputError(

@@ -25,3 +25,10 @@ def select_bars(series: PriceSeries, settings: BarSettings, jumps: JumpAnswers) 
 def select_daily_bars(series: PriceSeries, settings: BarSettings, jumps: JumpAnswers) -> Bars:
     """The same for direction calls, which leave daily rows daily unless told otherwise."""
     return select_bars(series, settings.changed(bars=settings.bars or "native"), jumps)
+
+
+def daily_bars(bars: Bars) -> Bars:
+    """The same rows for direction calls: days where the bars are longer and the rows allow it."""
+    if bars.size in ("intraday", "daily", bars.calendar.spacing):
+        return bars
+    return make_bars(bars.rows, BarSettings(bars="daily", last_bar_complete=not bars.running))

@@ -1,12 +1,14 @@
 """What following a run of forecasts would have paid, beside buying once and holding."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
 from engine.arrays import Floats
-from engine.catalogue import CLASSIFIERS, MODELS
+from engine.catalogue import TRADABLE
 from engine.errors import InputError
+from engine.forecasting.volatility import volatility
 from engine.market.bars import Bars
 from engine.market.series import PriceSeries
 from engine.settings import CostSettings, Protocol
@@ -14,58 +16,90 @@ from engine.studies.direction import DirectionBoard
 from engine.studies.forecasts import Scoreboard
 from engine.studies.needs import require_bars, require_positive_prices
 from engine.trading.account import Account, execute
+from engine.trading.performance import Performance, measure
 from engine.trading.rules import Order, orders_from
+from engine.trading.sizing import volatility_sized
+
+OWN, SIZED, BUY_AND_HOLD = "own", "volatility-sized", "buy-and-hold"
+PAPER_A_MODELS = ("emd-ann", "eemd-ann")
+_LABELS = TRADABLE | {OWN: "Your forecasts", SIZED: "Volatility-sized", BUY_AND_HOLD: "Buy and hold"}
+
+
+@dataclass(frozen=True, eq=False)
+class Strategy:
+    label: str
+    account: Account
+    performance: Performance
 
 
 @dataclass(frozen=True, eq=False)
 class Backtest:
     bars: Bars
-    source: str
-    """Whose calls were followed."""
     protocol: Protocol | None
     """None for a user's own forecasts, of which we cannot know."""
-    costs: CostSettings
-    rules: Account
-    buy_and_hold: Account
+    followed: str
+    strategies: dict[str, Strategy]
+    """The rules on the followed calls, then on any rival calls, then volatility sizing and buy-and-hold."""
+
+    @property
+    def rules(self) -> Account:
+        return self.strategies[self.followed].account
+
+    @property
+    def buy_and_hold(self) -> Account:
+        return self.strategies[BUY_AND_HOLD].account
 
 
 def backtest_calls(
-    bars: Bars, calls: Floats, source: str, protocol: Protocol | None, costs: CostSettings
+    bars: Bars, calls: Mapping[str, Floats], protocol: Protocol | None, costs: CostSettings
 ) -> Backtest:
-    """`calls` has one value a bar: above zero for a forecast rise, below for a fall, NaN outside the test."""
+    """Follow the first of these runs of calls, and set the others beside it.
+
+    Each has one value a bar: above zero for a forecast rise, below for a fall, NaN outside the test.
+    """
+    require_positive_prices(bars)
+    followed = next(iter(calls))
+    first = int(np.flatnonzero(~np.isnan(calls[followed]))[0])
+    orders = {name: orders_from(bars.close, values) for name, values in calls.items()}
+    orders |= {SIZED: volatility_sized(volatility(bars), first), BUY_AND_HOLD: [Order(first, 1.0)]}
+    accounts = {name: execute(bars, first, placed, costs) for name, placed in orders.items()}
+    strategies = {
+        name: Strategy(_LABELS[name], account, measure(bars, account, accounts[BUY_AND_HOLD], costs))
+        for name, account in accounts.items()
+    }
+    return Backtest(bars, protocol, followed, strategies)
+
+
+def lead_over_holding(bars: Bars, calls: Floats, costs: CostSettings) -> float | None:
+    """How much more the rules returned on these calls than buy-and-hold did; None where prices cannot be traded."""
+    if bars.rows.close.min() <= 0:
+        return None
     first = int(np.flatnonzero(~np.isnan(calls))[0])
-    return Backtest(
-        bars=bars,
-        source=source,
-        protocol=protocol,
-        costs=costs,
-        rules=execute(bars, first, orders_from(bars.close, calls), costs),
-        buy_and_hold=execute(bars, first, [Order(first, 1.0)], costs),
+    rules, held = (
+        execute(bars, first, orders, costs)
+        for orders in (orders_from(bars.close, calls), [Order(first, 1.0)])
     )
+    return rules.roi - held.roi
 
 
 def backtest_model(board: Scoreboard, model: str, costs: CostSettings) -> Backtest:
     forecasts = board.forecasts
     if model not in forecasts.returns:
-        raise InputError(
-            f"{MODELS[model].label} is not among the chosen models. Add it, or trade on another."
-        )
-    calls = forecasts.returns[model].copy()
-    calls[: board.made.start] = np.nan
-    return backtest_calls(forecasts.bars, calls, MODELS[model].label, forecasts.protocol, costs)
+        raise InputError(f"{TRADABLE[model]} is not among the chosen models. Add it, or trade on another.")
+    names = [model, *(name for name in PAPER_A_MODELS if name in forecasts.returns)]
+    return backtest_calls(
+        forecasts.bars, {name: board.calls(name) for name in names}, forecasts.protocol, costs
+    )
 
 
 def backtest_classifier(board: DirectionBoard, model: str, costs: CostSettings) -> Backtest:
-    calls = board.cell_to_trade(model).calls.copy()
-    calls[: board.first_tested - 1] = np.nan
-    return backtest_calls(board.bars, calls, f"the {CLASSIFIERS[model]} classifier", board.protocol, costs)
+    return backtest_calls(board.bars, {model: board.cell_to_trade(model).calls}, board.protocol, costs)
 
 
 def backtest_own_forecasts(bars: Bars, own: PriceSeries, costs: CostSettings) -> Backtest:
     """Trade on a user's forecasts of the next quoted close, each dated when it was made."""
     bars = bars.complete()
     require_bars(bars, 2, "A backtest needs")
-    require_positive_prices(bars)
     times = own.times.astype(bars.times.dtype)
     usable = (times >= bars.times[0]) & (times < bars.times[-1])
     if not usable.any():
@@ -77,7 +111,7 @@ def backtest_own_forecasts(bars: Bars, own: PriceSeries, costs: CostSettings) ->
     made_at = np.searchsorted(bars.times, times, side="right") - 1
     # A forecast from the weekend belongs to Friday's close; one from Wednesday has seen later prices.
     reopened = np.minimum(
-        bars.fill_times[made_at], bars.rows.times[bars.last_rows[made_at] + 1].astype(times.dtype)
+        bars.fill_times[made_at], bars.rows.times[bars.fill_rows[made_at]].astype(times.dtype)
     )
     if (stray := np.flatnonzero((times >= reopened) & (times != bars.times[made_at]))).size:
         bar = made_at[stray[0]]
@@ -89,4 +123,4 @@ def backtest_own_forecasts(bars: Bars, own: PriceSeries, costs: CostSettings) ->
         )
     calls = np.full(len(bars), np.nan)
     calls[made_at] = values - bars.rows.quoted_close[bars.last_rows[made_at]]
-    return backtest_calls(bars, calls, "your forecasts", None, costs)
+    return backtest_calls(bars, {OWN: calls}, None, costs)

@@ -1,11 +1,11 @@
 """A decomposition in words."""
 
-from engine.studies.components import Component, Components
+from engine.studies.components import Component, Components, Replay
 from engine.summaries.tables import Column, Table, counted, worded
 
 HINDSIGHT_NOTE = (
     "Drawn with the whole history in view, these curves describe the past and cannot be traded. "
-    "The last cycle of each will change shape as new bars arrive."
+    "The shaded last cycle of each will change shape as new bars arrive."
 )
 COLUMNS = (
     Column("Component", meaning="An IMF (intrinsic mode function) is one cycle in the price, fastest first."),
@@ -28,6 +28,20 @@ def finding(result: Components) -> str:
         f"{method} splits the price into {counted(len(cycles), 'cycle')} and a trend, which holds "
         f"{worded(trend.variance_share, 'share')} of the variance. The strongest cycle is {strongest.name}"
         + (f", about {counted(round(strongest.period), result.bars.unit)} long." if strongest.period else ".")
+    )
+
+
+def replay_finding(replayed: Replay) -> str:
+    day = worded(replayed.final.bars.times[replayed.as_of], "date")
+    return f"The components as they looked on {day}, over their final shape in grey."
+
+
+def replay_note(basis: Components, whole: Components) -> str:
+    note = "The right edge is all that a forecast has to go on. Where it differs from the grey, later prices repainted it."
+    return note + (
+        f" The replay covers the latest {len(basis.bars):,} bars."
+        if len(basis.bars) < len(whole.bars)
+        else ""
     )
 
 

@@ -2,6 +2,8 @@
 
 from engine.catalogue import BASELINES, MODELS
 from engine.studies.forecasts import Scoreboard
+from engine.studies.rulings import Judged
+from engine.summaries import verdicts
 from engine.summaries.tables import Column, Table, counted, worded
 
 SCORES = {
@@ -10,38 +12,66 @@ SCORES = {
     "relative_rmse": Column(
         "vs no change", "ratio", "RMSE divided by that of repeating the last close. Under 1 is better."
     ),
+    "relative_rmse_interval": Column(
+        "95% interval", "ratio", "Where that ratio may lie, given the luck of the span."
+    ),
     "direction_accuracy": Column(
         "Direction", "share", "How often the forecast and the outcome lay on the same side of the last close."
     ),
+    "direction_interval": Column(
+        "95% interval", "share", "Where that share may lie, given the luck of the span."
+    ),
 }
-_ROW_LABELS = {name: model.label + " (baseline)" * model.baseline for name, model in MODELS.items()}
-_MEANINGS = {_ROW_LABELS[name]: model.meaning for name, model in MODELS.items()}
 
 
-def finding(board: Scoreboard) -> str:
-    bars = board.forecasts.bars
-    span = f"Over {counted(board.count, bars.unit)} from {worded(bars.times[board.first_tested], 'date')}"
+def finding(judged: Judged[Scoreboard]) -> str:
+    board = judged.board
+    span = (
+        f"{counted(board.count, board.bars.unit)} from {worded(board.bars.times[board.first_tested], 'date')}"
+    )
     no_change = board.scores["no-change"].rmse
     rivals = [name for name in board.scores if name not in BASELINES]
     if not rivals or not no_change:
-        return f"{span}, repeating the last close missed by {worded(no_change, 'price')} (RMSE)."
+        return f"Over {span}, repeating the last close missed by {worded(no_change, 'price')} (RMSE)."
+    if judged.rulings:
+        return verdicts.overall(
+            {MODELS[name].label: ruling for name, ruling in judged.rulings.items()}, board.bars.unit
+        )
     best = min(rivals, key=lambda name: board.scores[name].rmse)
-    gain = 1 - board.scores[best].rmse / no_change
-    lead = "With hindsight, o" + span[1:] if board.forecasts.protocol == "hindsight" else span
-    if gain <= 0:
-        return f"{lead}, no model beat simply repeating the last close."
-    return f"{lead}, the best model, {MODELS[best].label}, missed by {worded(gain, 'share')} less than no change."
+    ratio = worded(board.scores[best].rmse / no_change, "share")
+    return f"With hindsight, over {span}, the best model, {MODELS[best].label}, made {ratio} of no change's error."
 
 
-def score_table(board: Scoreboard) -> Table:
+def tables(judged: Judged[Scoreboard]) -> list[Table]:
+    board = judged.board
+    labelled = {MODELS[name].label: ruling for name, ruling in judged.rulings.items()}
+    errors = [board.scores[name].relative_log_rmse for name in judged.rulings]
+    log_error = Column(
+        "Log RMSE", "ratio", "RMSE in log returns, divided by no change's. Verdicts go by this error."
+    )
+    evidence = [verdicts.evidence_table(labelled, log_error, errors, board.bars.unit)] if labelled else []
+    return [score_table(judged), *evidence, wilcoxon_table(board)]
+
+
+def score_table(judged: Judged[Scoreboard]) -> Table:
+    board = judged.board
     rows = [
-        (_ROW_LABELS[name], *(getattr(scores, key) for key in SCORES))
+        (MODELS[name].label, *(getattr(scores, key) for key in SCORES), _standing(judged, name))
         for name, scores in board.scores.items()
     ]
-    close = board.forecasts.bars.close
-    rose = float((close[board.tested] > close[board.made]).mean())
-    note = f"The price rose in {worded(rose, 'share')} of the tested {board.forecasts.bars.unit}s."
-    return Table("Scoreboard", (Column("Model"), *SCORES.values()), rows, note, _MEANINGS)
+    close = board.bars.close
+    note = (
+        f"{counted(board.count, board.bars.unit)} tested, from {worded(board.bars.times[board.first_tested], 'date')}. "
+        f"The price rose in {worded(float((close[board.tested] > close[board.made]).mean()), 'share')} of them."
+    )
+    meanings = {model.label: model.meaning for model in MODELS.values()} | verdicts.MEANINGS
+    return Table("Scoreboard", (Column("Model"), *SCORES.values(), verdicts.COLUMN), rows, note, meanings)
+
+
+def _standing(judged: Judged[Scoreboard], name: str) -> str:
+    if name in judged.rulings:
+        return verdicts.LABELS[judged.rulings[name].judgement.verdict]
+    return "Baseline" if name in BASELINES else "Hindsight"
 
 
 def wilcoxon_table(board: Scoreboard) -> Table:

@@ -16,6 +16,10 @@ def finding(bars: Bars) -> str:
     )
 
 
+def heading(bars: Bars) -> str:
+    return f"{bars.rows.name}: {finding(bars)}"
+
+
 def source_table(bars: Bars) -> Table:
     rows = bars.rows
     extras = {"open": rows.open, "high": rows.high, "low": rows.low, "volume": rows.volume}
@@ -23,7 +27,12 @@ def source_table(bars: Bars) -> Table:
     facts = [
         ("Rows used", f"{len(rows):,}, {bars.calendar.spacing.replace('slower', 'over a month apart')}"),
         ("Columns", ", ".join(["close", *present])),
-        ("Close", "adjusted for splits and dividends" if rows.adjusted else "price only, without dividends"),
+        (
+            "Close",
+            "adjusted for splits and dividends"
+            if rows.includes_dividends
+            else "price only, without dividends",
+        ),
         ("Lowest close", worded(rows.close.min(), "price")),
         ("Highest close", worded(rows.close.max(), "price")),
     ]

@@ -10,12 +10,20 @@ import numpy as np
 
 from engine.settings import Protocol
 
-Kind = Literal["text", "date", "price", "share", "return", "ratio", "number", "count", "p"]
+Kind = Literal["text", "date", "price", "share", "return", "ratio", "number", "count", "p", "money"]
 
 HINDSIGHT_WARNING = (
     "Hindsight: this reproduces the published method, which sees the future. It cannot be traded."
 )
-_FORMATS = {"share": ".1%", "return": "+,.2%", "ratio": ".3f", "number": ",.2f", "count": ",.0f", "p": ".3f"}
+_FORMATS = {
+    "share": ".1%",
+    "return": "+,.2%",
+    "ratio": ".3f",
+    "number": ",.2f",
+    "count": ",.0f",
+    "p": ".3f",
+    "money": "+,.0f",
+}
 
 
 @dataclass(frozen=True)
@@ -61,6 +69,8 @@ def worded(value: Any, kind: Kind, decimals: int | None = None) -> str:
         return np.datetime_as_string(np.datetime64(value)).replace("T", " ")
     if kind == "text" or isinstance(value, str):
         return str(value)
+    if isinstance(value, tuple):
+        return " to ".join(worded(end, kind, decimals) for end in value)
     if kind == "p" and value < 0.001:
         return "< 0.001"
     style = (
@@ -75,3 +85,7 @@ def counted(count: int, noun: str) -> str:
 
 def warning_for(protocol: Protocol | None) -> str:
     return HINDSIGHT_WARNING if protocol == "hindsight" else ""
+
+
+def sentence(*parts: str) -> str:
+    return " ".join(filter(None, parts))

@@ -5,9 +5,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Floats
 from engine.market.bars import Bars
+from engine.market.calendar import DAY
 from engine.settings import CostSettings
 from engine.trading.rules import Order
 
@@ -43,29 +45,48 @@ class Account:
     def drawdown(self) -> Floats:
         return self.equity / np.maximum.accumulate(self.equity) - 1
 
+    def round_trips(self) -> list[float]:
+        """What each buy and the sale after it returned, for an account that is all in or all out."""
+        pairs = zip(self.trades[::2], self.trades[1::2], strict=False)
+        return [sale.worth_after / buy.worth_before - 1 for buy, sale in pairs]
+
 
 def execute(bars: Bars, first: int, orders: Sequence[Order], costs: CostSettings) -> Account:
     fee, slippage = costs.fee_bps * BASIS_POINT, costs.slippage_bps * BASIS_POINT
+    at_closes, at_fills = (
+        cash_growth(times - bars.times[first], costs) for times in (bars.times, bars.fill_times)
+    )
+    # Cash is counted in its value at the start, so that it earns interest without being touched.
     cash, units = [1.0], [0.0]
     trades = []
     for order in orders:
-        quote = float(bars.fill_prices[order.bar])
-        worth = cash[-1] + units[-1] * quote
+        quote, growth = float(bars.fill_prices[order.bar]), float(at_fills[order.bar])
+        worth = cash[-1] * growth + units[-1] * quote
         shortfall = order.share * worth - units[-1] * quote
         if shortfall > 0:
             price = quote * (1 + slippage)
-            paid = min(shortfall, cash[-1])
+            paid = min(shortfall, cash[-1] * growth)
             bought = paid / (price * (1 + fee))
         else:
             price = quote * (1 - slippage)
             bought = order.share * worth / quote - units[-1]
             paid = bought * price * (1 - fee)
-        cash.append(cash[-1] - paid)
+        cash.append(cash[-1] - paid / growth)
         units.append(units[-1] + bought)
         cost = paid - bought * quote
         trades.append(Trade(order, "buy" if shortfall > 0 else "sell", price, cost, worth, worth - cost))
 
     filled = np.searchsorted([order.bar for order in orders], np.arange(first, len(bars)))
     held = np.array(units)[filled] * bars.close[first:]
-    equity = np.array(cash)[filled] + held
+    equity = np.array(cash)[filled] * at_closes[first:] + held
     return Account(first, equity, held / equity, tuple(trades))
+
+
+def cash_growth(elapsed: NDArray[np.timedelta64], costs: CostSettings) -> Floats:
+    return (1 + costs.interest / 100) ** (elapsed / DAY / 365.25)
+
+
+def round_trip_cost(costs: CostSettings) -> float:
+    """The share of an account lost by buying and selling at one price."""
+    fee, slippage = costs.fee_bps * BASIS_POINT, costs.slippage_bps * BASIS_POINT
+    return 1 - (1 - fee) * (1 - slippage) / ((1 + fee) * (1 + slippage))

@@ -1,11 +1,14 @@
 """The Forecasts page: forecasts against what came, the scoreboard and the Wilcoxon table."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
 from engine.catalogue import BASELINES, MODELS
 from engine.studies.forecasts import Forecasts, Scoreboard
+from engine.studies.rulings import Judged
 from engine.summaries import forecasts as summary
 from engine.summaries.tables import Table, warning_for
 from gui.charts.layers import Line, Pane, Shade
@@ -26,23 +29,28 @@ class ForecastsPage(Page):
         )
         self.view.changed.connect(self.invalidate)
         self.chart, self.tables = TimeChart("Forecasts", self.view), TableTabs()
-        return stacked(card(self.chart), card(self.tables), 240)
+        return stacked(card(self.chart), card(self.tables), 288)
 
-    def present(self, result: Forecasts | Scoreboard) -> None:
-        forecasts = result if isinstance(result, Forecasts) else result.forecasts
+    def present(self, result: Forecasts | Judged[Scoreboard]) -> None:
+        forecasts = result if isinstance(result, Forecasts) else result.board.forecasts
         self.warning.say(warning_for(forecasts.protocol))
         times = forecasts.bars.times
         if isinstance(result, Forecasts):
             self.finding.setText(
                 "Walking forward: each forecast is made from the bars before it, and no others."
             )
-            self.chart.draw(times, [_prices(forecasts, 0)], forecasts.first)
+            self.chart.draw(times, [_prices(forecasts, forecasts.returns, 0)], forecasts.first)
             self.tables.fill(Table("Scoreboard", (), (), "The scores follow when the last forecast is in."))
             return
         self.finding.setText(summary.finding(result))
-        pane = _prices(forecasts, result.first_tested) if self.view.chosen == "Prices" else _lead(result)
-        self.chart.draw(times, [pane], result.made.start)
-        self.tables.fill(summary.score_table(result), summary.wilcoxon_table(result))
+        board = result.board
+        pane = (
+            _prices(forecasts, board.scores, board.first_tested)
+            if self.view.chosen == "Prices"
+            else _lead(board)
+        )
+        self.chart.draw(times, [pane], board.made.start)
+        self.tables.fill(*summary.tables(result))
 
 
 def _at_outcome(values: Floats) -> Floats:
@@ -50,10 +58,10 @@ def _at_outcome(values: Floats) -> Floats:
     return np.append(np.nan, values[:-1])
 
 
-def _prices(forecasts: Forecasts, first_tested: int) -> Pane:
+def _prices(forecasts: Forecasts, names: Iterable[str], first_tested: int) -> Pane:
     lines = [
         Line(MODELS[name].label, _at_outcome(forecasts.values(name)), name, 1.2)
-        for name in forecasts.returns
+        for name in names
         if name not in BASELINES
     ]
     actual = Line("Actual", forecasts.bars.close, "text", 1.7)

@@ -47,9 +47,9 @@ class Page(QWidget):
         """Fill them, and set `finding` and `warning`."""
         raise NotImplementedError
 
-    def clear(self, message: str = NO_FILE) -> None:
+    def clear(self) -> None:
         self.result = self._partial = None
-        self.empty.setText(message)
+        self.empty.setText(NO_FILE)
         self.invalidate()
 
     def expect(self) -> None:

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
-from engine.studies.trading import Backtest
+from engine.studies.trading import BUY_AND_HOLD, SIZED, Backtest
 from engine.summaries import trading
 from engine.summaries.tables import warning_for
 from gui.charts.layers import Line, Marks, Pane
@@ -21,20 +21,26 @@ class TradingPage(Page):
         self.view = Switch("Return", "Trades")
         self.view.changed.connect(self.invalidate)
         self.chart, self.tables = TimeChart("Trading", self.view), TableTabs()
-        return stacked(card(self.chart), card(self.tables), 200)
+        return stacked(card(self.chart), card(self.tables), 204)
 
     def present(self, test: Backtest) -> None:
         self.warning.say(warning_for(test.protocol))
         self.finding.setText(trading.finding(test))
         panes = _returns(test) if self.view.chosen == "Return" else _trades(test)
         self.chart.draw(test.bars.times[test.rules.first :], panes)
-        self.tables.fill(trading.transactions_table(test))
+        self.tables.fill(*trading.tables(test))
 
 
 def _returns(test: Backtest) -> list[Pane]:
-    accounts = {"Buy and hold": (test.buy_and_hold, "drift"), "Rules": (test.rules, "accent")}
-    gains = [Line(label, account.equity - 1, role) for label, (account, role) in accounts.items()]
-    falls = [Line("", account.drawdown, role, 1, filled=True) for account, role in accounts.values()]
+    roles = {BUY_AND_HOLD: "text", SIZED: "no-change"}
+    gains = [
+        Line(each.label, each.account.equity - 1, roles.get(name, name), 2 if name == test.followed else 1.2)
+        for name, each in test.strategies.items()
+    ]
+    falls = [
+        Line("", test.strategies[name].account.drawdown, roles.get(name, name), 1, filled=True)
+        for name in (BUY_AND_HOLD, test.followed)
+    ]
     return [Pane(gains, "return", weight=5), Pane(falls, "return", weight=2, corner="Drawdown")]
 
 

@@ -2,18 +2,21 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from engine.evidence.scores import score
+from engine.evidence.scores import score_all
 from engine.evidence.wilcoxon import compare_pairs
+from engine.progress import Progress
 
 
 def test_worked_scores():
     last, actual = np.array([10.0, 12, 11, 11]), np.array([12.0, 11, 11, 14])
-    scores = score(np.array([11.0, 13, 12, 12]), actual, last)
+    scores, plain = score_all(
+        {"model": np.array([11.0, 13, 12, 12]), "plain": last}, actual, last, 0, Progress()
+    ).values()
     assert scores.rmse == pytest.approx(np.sqrt((1 + 4 + 1 + 4) / 4))
     assert scores.mae == 1.5
     assert scores.relative_rmse == pytest.approx(np.sqrt(10 / 14))
     assert scores.direction_accuracy == 0.5
-    assert score(last, actual, last).direction_accuracy is None
+    assert plain.direction_accuracy is None
 
 
 def test_wilcoxon_favours_the_smaller_errors():

@@ -4,13 +4,20 @@ import pytest
 from engine.catalogue import MODELS
 from engine.errors import InputError
 from engine.market.bars import make_bars
-from engine.settings import BarSettings, ScoreSettings, SiftSettings
-from engine.studies.forecasts import score_forecasts
-from tests.series import business_days, forecasts_of, planted_cycles, random_walk, series_of, weekly_bars
+from engine.settings import BarSettings, SiftSettings
+from tests.series import (
+    business_days,
+    forecasts_of,
+    planted_cycles,
+    random_walk,
+    scoreboard_of,
+    series_of,
+    weekly_bars,
+)
 
 
 def relative_rmse(bars, **settings):
-    board = score_forecasts(forecasts_of(bars, SiftSettings(), **settings), ScoreSettings())
+    board = scoreboard_of(forecasts_of(bars, SiftSettings(), **settings))
     return board, {name: scores.relative_rmse for name, scores in board.scores.items()}
 
 
@@ -60,7 +67,7 @@ def test_the_baselines_are_what_they_say():
 )
 def test_odd_series_give_finite_scores(close, protocol):
     forecasts = forecasts_of(weekly_bars(close), models=tuple(MODELS), protocol=protocol)
-    board = score_forecasts(forecasts, ScoreSettings())
+    board = scoreboard_of(forecasts)
     assert all(np.isfinite(scores.rmse) for scores in board.scores.values())
     assert all(0 <= pair.p <= 1 for pair in board.comparisons)
 

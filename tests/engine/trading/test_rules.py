@@ -14,7 +14,7 @@ FREE = CostSettings(fee_bps=0, slippage_bps=0)
 
 
 def trade(close, open, calls, costs=FREE):
-    return backtest_calls(weekly_bars(close, open), np.array(calls, dtype=float), "a test", None, costs)
+    return backtest_calls(weekly_bars(close, open), {"own": np.array(calls, dtype=float)}, None, costs)
 
 
 def placed(close, calls):

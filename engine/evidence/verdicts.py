@@ -1,0 +1,67 @@
+"""Has a model beaten every baseline, once all the models that were tried are allowed for?"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.evidence.bootstrap import resampled_means
+from engine.evidence.significance import Significance, diebold_mariano
+from engine.progress import Progress
+
+Verdict = Literal["edge", "no-edge", "too-little-data"]
+LEVEL = 0.05
+FEWEST_TESTED = 100
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdict: Verdict
+    tested: int
+    tried: int
+    """How many models the test allowed for."""
+    baseline: str
+    """The one that was hardest to beat."""
+    p: float
+    """Against that baseline, allowing for all the models."""
+    alone: Significance | None
+    """Diebold-Mariano against that baseline, as if this had been the only model."""
+
+
+def judge(
+    losses: Mapping[str, Floats], baselines: Mapping[str, Floats], seed: int, progress: Progress
+) -> dict[str, Judgement]:
+    """Each array holds one loss for each tested bar. A model's is NaN where it said nothing."""
+    if not losses:
+        return {}
+    table = np.column_stack(list(losses.values()))
+    saved = {name: loss[:, None] - table for name, loss in baselines.items()}
+    p_values = {
+        name: stepwise_p_values(np.nan_to_num(gains), seed, progress) for name, gains in saved.items()
+    }
+    judgements = {}
+    for index, model in enumerate(losses):
+        said = ~np.isnan(table[:, index])
+        hardest = max(baselines, key=lambda name: (p_values[name][index], -saved[name][said, index].sum()))
+        p, tested = float(p_values[hardest][index]), int(said.sum())
+        verdict: Verdict = (
+            "too-little-data" if tested < FEWEST_TESTED else "edge" if p <= LEVEL else "no-edge"
+        )
+        alone = diebold_mariano(saved[hardest][said, index])
+        judgements[model] = Judgement(verdict, tested, len(losses), hardest, p, alone)
+    return judgements
+
+
+def stepwise_p_values(saved: Floats, seed: int, progress: Progress) -> Floats:
+    """For each column, Romano and Wolf's (2005) StepM p-value that its mean is no more than zero."""
+    means = saved.mean(axis=0)
+    noise = resampled_means(saved - means, seed, progress)
+    errors = noise.std(axis=0)
+    errors[errors == 0] = np.inf
+    best_first = np.argsort(-means / errors, kind="stable")
+    # Each model faces the luckiest draw among itself and all that did worse.
+    luckiest = np.maximum.accumulate((noise / errors)[:, best_first[::-1]], axis=1)[:, ::-1]
+    exceeded = (1 + (luckiest >= (means / errors)[best_first]).sum(axis=0)) / (1 + len(noise))
+    return np.maximum.accumulate(exceeded)[np.argsort(best_first)]

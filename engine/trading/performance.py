@@ -1,0 +1,97 @@
+"""What an account's record says about risk, costs and luck."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.market.bars import Bars
+from engine.settings import CostSettings
+from engine.trading.account import BASIS_POINT, Account, cash_growth
+
+_HIGHEST_FEE = 0.5
+
+
+@dataclass(frozen=True)
+class Performance:
+    """None stands where a figure means nothing, such as the win rate of a strategy that never sold."""
+
+    roi: float
+    yearly_return: float | None
+    volatility: float | None
+    sharpe: float | None
+    sharpe_interval: tuple[float, float] | None
+    worst_drawdown: float
+    time_in_market: float
+    trades: int
+    win_rate: float | None
+    costs_paid: float
+    break_even_fee_bps: float | None
+    timing_rank: float | None
+
+
+def measure(bars: Bars, account: Account, buy_and_hold: Account, costs: CostSettings) -> Performance:
+    returns, per_year = account.equity[1:] / account.equity[:-1] - 1, bars.per_year
+    years = len(returns) / per_year
+    sharpe, interval = _sharpe(
+        returns - (cash_growth(np.diff(bars.times[account.first :]), costs) - 1), per_year
+    )
+    by_rules = all(trade.order.rule for trade in account.trades)
+    results = account.round_trips() if by_rules else []
+    return Performance(
+        roi=account.roi,
+        # Compounding a few lucky weeks to a year would give a flattering figure.
+        yearly_return=float(account.equity[-1] ** (1 / years) - 1) if years >= 0.5 else None,
+        volatility=float(returns.std(ddof=1) * math.sqrt(per_year)) if len(returns) > 1 else None,
+        sharpe=sharpe,
+        sharpe_interval=interval,
+        worst_drawdown=float(account.drawdown.min()),
+        time_in_market=float(account.invested[1:].mean()),
+        trades=len(account.trades),
+        win_rate=float(np.mean(np.array(results) > 0)) if results else None,
+        costs_paid=sum(trade.cost for trade in account.trades),
+        break_even_fee_bps=_break_even_fee(account, buy_and_hold, costs) if by_rules else None,
+        timing_rank=_timing_rank(bars, account) if by_rules else None,
+    )
+
+
+def _sharpe(excess: Floats, per_year: float) -> tuple[float | None, tuple[float, float] | None]:
+    """The yearly ratio and its 95% interval, allowing for skew and fat tails (Mertens 2002)."""
+    if len(excess) < 3 or excess.std() < 1e-12:
+        return None, None
+    ratio, standard = excess.mean() / excess.std(ddof=1), (excess - excess.mean()) / excess.std()
+    spread = 1 - ratio * np.mean(standard**3) + ratio**2 * (np.mean(standard**4) - 1) / 4
+    reach, scale = 1.96 * math.sqrt(max(0, spread) / (len(excess) - 1)), math.sqrt(per_year)
+    return float(ratio * scale), (float((ratio - reach) * scale), float((ratio + reach) * scale))
+
+
+def _break_even_fee(account: Account, buy_and_hold: Account, costs: CostSettings) -> float | None:
+    """The fee above which the account ends behind buy-and-hold: 0 if it does so without any, None if never."""
+    sales = sum(trade.side == "sell" for trade in account.trades)
+    extra_buys = len(account.trades) - sales - 1
+
+    def drag(fee: float) -> float:
+        return extra_buys * math.log1p(fee) - sales * math.log1p(-fee)
+
+    lead_without_fee = math.log(account.equity[-1] / buy_and_hold.equity[-1]) + drag(
+        costs.fee_bps * BASIS_POINT
+    )
+    if lead_without_fee <= 1e-12:
+        return 0.0
+    if drag(_HIGHEST_FEE) < lead_without_fee:
+        return None
+    from scipy.optimize import brentq  # Slow to load, and the window starts without it.
+
+    return brentq(lambda fee: drag(fee) - lead_without_fee, 0, _HIGHEST_FEE) / BASIS_POINT
+
+
+def _timing_rank(bars: Bars, account: Account) -> float | None:
+    """The share of random timings beaten: the same spells in and out, shifted to start at every other bar."""
+    held = account.invested[1:] > 0.5
+    if held.all() or not held.any():
+        return None
+    moves = np.diff(np.log(np.append(bars.fill_prices[account.first :], bars.close[-1])))
+    own, *shifted = np.fft.irfft(np.fft.rfft(moves) * np.fft.rfft(held).conj(), len(moves))
+    lead = np.round(own - np.array(shifted), 12)
+    return float(np.mean((np.sign(lead) + 1) / 2))
