@@ -85,6 +85,9 @@ def date_form(shape: str) -> DateForm | Numeral | None:
         return None
     if found := _NUMERAL.fullmatch(shape.removeprefix(TYPED_NUMBER)):
         return Numeral(len(found["whole"]), len(found["fraction"] or ""), bool(found["minus"]))
+    if re.fullmatch(r"00([,.' ])000\1[0]{3}", shape):
+        # 20240131 in a column that a spreadsheet shows with thousands marks.
+        return Numeral(8, 0, False)
     shape = shape.replace("İ", "i").lower()
     clock, rest = split_clock(shape)
     if re.search(r"[^\w\s.,/'()\\\u200c\u0654،-]", rest):
@@ -102,7 +105,7 @@ def date_form(shape: str) -> DateForm | Numeral | None:
         month = vocabulary.months().get(names[0]) if len(names) == 1 else None
         layout = _layout_beside_name(lengths, rest.index(names[0]) < rest.find("0"))
         return DateForm(layout, parts, month, clock) if month and layout else None
-    if lengths == (8,):
+    if lengths == (8,) and clock:
         return replace(compact_form("ymd", 8), clock=clock)
     if len(parts) == 2 and not re.fullmatch(r"0+[-/m]0+|0+年 ?0+月", rest.strip()):
         return None

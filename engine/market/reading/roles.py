@@ -75,6 +75,9 @@ def price_roles(table: Table, choices: ImportChoices, date_columns: set[int]) ->
             fitting = [column for column in fitting if numeric[column].rest == own.rest]
         elif several and table.names.count(table.names[close]) > 1:
             fitting = _same_turn(table, fitting, close)
+        if role == "volume":
+            # Currency files carry a tick volume beside a real one that is always 0.
+            fitting = [column for column in fitting if not _all_zero(table, column)] or fitting
         if fitting:
             columns[role] = min(fitting, key=lambda column: len(numeric[column].rest ^ own.rest))
     if "first" in columns:
@@ -84,6 +87,10 @@ def price_roles(table: Table, choices: ImportChoices, date_columns: set[int]) ->
     elif chosen is not None and not several:
         columns.pop("adjusted", None)
     return Roles(_with_choices(table, choices, columns))
+
+
+def _all_zero(table: Table, column: int) -> bool:
+    return not np.nan_to_num(sample_numbers(table, column).read("point")[0]).any()
 
 
 def _same_turn(table: Table, fitting: list[int], close: int) -> list[int]:

@@ -56,12 +56,18 @@ def _fits(days: Integers, week: tuple[int, ...]) -> bool:
 def _steady_clock(times: Times, offsets: Floats) -> tuple[Times, list[Finding]]:
     if (offsets == 0).all():
         return times, [Finding("dates", None, "Times are in UTC, so days begin at midnight UTC.")]
-    if np.isnan(offsets).any() or np.ptp(offsets) == 0:
+    if np.isnan(offsets).any():
         return times, []
+    findings = []
+    ordered = np.sort(times).astype(np.int64)
+    if ((np.diff(ordered // DAY) > 0) & (np.diff(ordered) <= _HOUR)).any():
+        # The offset may be that of whoever saved the file rather than the market's.
+        message = f"Days are cut at midnight on the file's clock (UTC{offsets[0] / _HOUR:+g}), amid trading."
+        findings.append(Finding("dates", None, message))
     standard = times - (offsets - offsets.min()).astype("timedelta64[s]")
     wall_steps = np.diff(times[np.argsort(standard)]).astype(np.int64)
     true_steps = np.diff(np.sort(standard)).astype(np.int64)
     if not ((wall_steps <= 0) & (true_steps > 0)).any():
-        return times, []
+        return times, findings
     message = "An hour repeats when the clocks go back, so all times are given in standard time."
-    return standard, [Finding("dates", None, message)]
+    return standard, [*findings, Finding("dates", None, message)]

@@ -50,6 +50,10 @@ def test_an_encoding_can_be_named(read, refusal, saved):
     assert refusal(path, encoding="no-such").option == "--encoding"
 
 
+def test_a_volume_of_zeros_gives_way_to_the_tick_volume(read):
+    assert read("<DATE>, <VOL>, <TICKVOL>, <CLOSE>", "20240115, 0, 500, 1.25").volume[0] == 500
+
+
 def test_look_alike_names_are_passed_over(read):
     header = "Date,Prev Close,52W H,Open Interest,Open,High,Low,Last,Close,Close MA,Change %,Volume MA,Volume"
     assert first_bar(read(header, "2024-01-15,1,2,3,10,12,9,4,11,5,6,7,500")) == [10, 12, 9, 11, 500]

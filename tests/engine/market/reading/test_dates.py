@@ -21,7 +21,16 @@ def days(series):
 @pytest.mark.parametrize(
     "text",
     [
-        *("2024-02-15", "2024/2/15", "2024.02.15", "20240215", "20240215.0", "15.02.2024", "2/15/2024"),
+        *(
+            "2024-02-15",
+            "2024/2/15",
+            "2024.02.15",
+            "20240215",
+            "20240215.0",
+            "20,240,215",
+            "15.02.2024",
+            "2/15/2024",
+        ),
         *("15022024", "15-Feb-24", "15-FEB-2024", "Feb 15, 2024", "Thu, February 15th 2024", "15Feb2024"),
         *("2024年2月15日", "2024年02月15日(木)", "2024/2/15 星期四", "24年2月15日", "113/02/15"),
         *("15 de febrero de 2024", "15 févr. 2024", "15-Şub-24", "15-Þub-24", "15 февраля 2024 г."),
@@ -156,6 +165,11 @@ def test_unix_times_run_through_1970(read):
 def test_intraday_rows_keep_the_market_clock_across_daylight_saving(read):
     stamps = [f"2024-03-08 {hour}:30:00-05:00" for hour in (14, 15)] + ["2024-03-11 09:30:00-04:00"]
     assert days(read(*table(stamps)))[1:] == ["2024-03-08T15:30:00", "2024-03-11T09:30:00"]
+
+
+def test_a_session_that_the_files_clock_cuts_in_two_is_pointed_out(read):
+    series = read(*table(["2024-05-20T23:55:00-04:00", "2024-05-21T00:00:00-04:00"]))
+    assert "(UTC-4)" in series.findings[0].message
 
 
 def test_the_repeated_hour_of_autumn_loses_no_row(read):
