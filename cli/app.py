@@ -133,6 +133,7 @@ def direction(
     lags: MacroLags = None,
     settings: ProtocolSettings,
     scoring: ScoreSettings,
+    costs: CostSettings,
     bars: BarSettings,
     run: RunSettings,
     choices: ImportChoices,
@@ -142,7 +143,7 @@ def direction(
 
     selected = inputs.read_bars(files, choices, bars, jumps, daily=True)
     board = direction.study(selected, inputs.read_macros(files, macros, lags), settings, scoring, run)
-    direction.report(board, as_json)
+    direction.report(board, costs, run, as_json)
 
 
 @app.command()
@@ -184,7 +185,8 @@ def backtest(
     if own:
         test = backtest_own_forecasts(selected, read_prices(own), costs)
     elif classifies:
-        calls = direction.study(selected, inputs.read_macros(files, macros, lags), settings, scoring, run)
+        others = inputs.read_macros(files, macros, lags)
+        calls = direction.study(selected, others, settings, scoring, run, trading.model)
         test = backtest_classifier(calls, trading.model, costs)
     else:
         chosen = settings.changed(models=(trading.model, *PAPER_A_MODELS))
@@ -219,3 +221,42 @@ def audit(
         chosen,
         as_json,
     )
+
+
+@app.command()
+@command
+def screen(
+    files: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="[FILE]...", help="One file for each series. Without any, the samples are used."
+        ),
+    ] = None,
+    *,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    bars: BarSettings,
+    scoring: ScoreSettings,
+    costs: CostSettings,
+    settings: ForecastSettings,
+    sift: SiftSettings,
+    run: RunSettings,
+    choices: ImportChoices,
+) -> None:
+    """Set the outlooks of several series side by side."""
+    from cli import inputs, outlooks
+
+    chosen = Settings(bars=bars, scoring=scoring, costs=costs, forecast=settings, sift=sift, run=run)
+    outlooks.screen(inputs.each_series(files, choices, bars, jumps), chosen, as_json)
+
+
+@app.command()
+@command
+def selftest(
+    screenshots: Annotated[Path | None, typer.Option(metavar="DIR", help="Save one PNG a page here.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Open the real window, run every study on the sample, and exit with 0 only if all worked."""
+    from cli import selftest
+
+    raise typer.Exit(selftest.run(screenshots, as_json))

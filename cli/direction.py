@@ -9,13 +9,31 @@ from typing import Any
 
 import numpy as np
 
-from cli.terminal import findings_json, iso, protocol_json, records, show, show_json, shown_progress
+from cli.terminal import (
+    findings_json,
+    iso,
+    protocol_json,
+    records,
+    show,
+    show_json,
+    shown_progress,
+    verdict_json,
+)
 from engine.errors import InputError
 from engine.market.bars import Bars
 from engine.market.reading.choices import ImportChoices, ImportDoubt
 from engine.market.reading.reader import read_prices
-from engine.settings import ProtocolSettings, RunSettings, ScoreSettings
-from engine.studies.direction import Cell, DirectionBoard, Macro, check_macros, direction_of, study_direction
+from engine.settings import CostSettings, ProtocolSettings, RunSettings, ScoreSettings
+from engine.studies.direction import (
+    Cell,
+    DirectionBoard,
+    Macro,
+    cells_to_trade,
+    check_macros,
+    direction_of,
+    study_direction,
+)
+from engine.studies.rulings import Ruling, cell_key, judge_directions
 from engine.summaries import direction, prices
 
 # The import options belong to the price file, so a macro file takes its own after a comma.
@@ -70,22 +88,31 @@ def _read_lag(text: str, names: Sequence[str]) -> tuple[str, int]:
 
 
 def study(
-    bars: Bars, macros: Sequence[Macro], settings: ProtocolSettings, scoring: ScoreSettings, run: RunSettings
+    bars: Bars,
+    macros: Sequence[Macro],
+    settings: ProtocolSettings,
+    scoring: ScoreSettings,
+    run: RunSettings,
+    to_trade: str = "",
 ) -> DirectionBoard:
+    only = cells_to_trade(to_trade) if to_trade else None
     with shown_progress() as progress:
-        return study_direction(bars, macros, settings, scoring, run, progress)
+        return study_direction(bars, macros, settings, scoring, run, progress, explain=not only, only=only)
 
 
-def report(board: DirectionBoard, as_json: bool) -> None:
+def report(board: DirectionBoard, costs: CostSettings, run: RunSettings, as_json: bool) -> None:
+    with shown_progress() as progress:
+        judged = judge_directions(board, costs, run.seed, progress)
     bars = board.bars
     notes = board.notes if board.macros else (f"{direction.NO_MACROS} [--macro NAME=FILE]",)
     if not as_json:
         show(
-            f"{bars.rows.name}: {prices.finding(bars)}",
+            prices.heading(bars),
             direction.warning(board),
-            direction.finding(board),
+            direction.finding(judged),
             *notes,
             direction.accuracy_table(board),
+            direction.evidence_table(judged) if judged.rulings else "",
             direction.next_call_table(board) if board.protocol == "walk-forward" else "",
             direction.importance_table(board),
         )
@@ -98,14 +125,14 @@ def report(board: DirectionBoard, as_json: bool) -> None:
             "tested": board.count,
             "macros": board.macros,
             "baselines": {name: baseline.accuracy for name, baseline in board.baselines.items()},
-            "results": [_cell_json(board, cell) for cell in board.cells],
+            "results": [_cell_json(board, cell, judged.rulings.get(cell_key(cell))) for cell in board.cells],
             "notes": notes,
             "findings": findings_json(bars.findings),
         }
     )
 
 
-def _cell_json(board: DirectionBoard, cell: Cell) -> dict[str, Any]:
+def _cell_json(board: DirectionBoard, cell: Cell, ruling: Ruling | None) -> dict[str, Any]:
     times = board.bars.times
     made = np.flatnonzero(~np.isnan(cell.calls[:-1]))
     next_dates = {"made": iso(times[-1]), "date": iso(board.bars.next_time())}
@@ -115,7 +142,8 @@ def _cell_json(board: DirectionBoard, cell: Cell) -> dict[str, Any]:
         "accuracy": cell.accuracy,
         "tested": cell.count,
         "baselines": cell.baselines,
-        "verdict": None,
+        "accuracy_interval": direction.interval(cell),
+        **verdict_json(ruling, direction.name(cell), board.bars.unit),
         "importance": cell.importance,
         "permutation_importance": cell.permutation_importance,
         "confusion": cell.confusion.tolist(),

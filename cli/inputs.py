@@ -1,13 +1,14 @@
 """From a command's arguments to bars."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from cli import direction
 from engine.errors import InputError
 from engine.market.bars import Bars
-from engine.market.jumps import Answer
+from engine.market.jumps import Answer, find_jumps
 from engine.market.merging import merge_series
 from engine.market.reading.choices import ImportChoices
 from engine.market.reading.reader import read_prices
@@ -15,7 +16,7 @@ from engine.market.series import PriceSeries
 from engine.settings import BarSettings
 from engine.studies.direction import Macro
 from engine.studies.prices import JumpAnswers, select_bars, select_daily_bars
-from engine.studies.sample import load_sample, sample_macros
+from engine.studies.sample import NAMES, load_sample, sample_macros
 
 _ANSWERS: dict[str, Answer] = {"repair": "repair", "keep": "keep"}
 
@@ -33,6 +34,26 @@ def read_bars(
 ) -> Bars:
     select = select_daily_bars if daily else select_bars
     return select(read_series(files, choices), settings, _jump_answers(jumps or ()))
+
+
+def each_series(
+    files: Sequence[Path] | None, choices: ImportChoices, settings: BarSettings, jumps: Sequence[str] | None
+) -> list[tuple[str, Callable[[], Bars]]]:
+    """For each file its name, and a way to read its bars."""
+    answers = _jump_answers(jumps or ())
+
+    def bars_of(read: Callable[[], PriceSeries]) -> Bars:
+        series = read()
+        # A dated answer is meant for whichever file has a jump on that date.
+        own = (
+            {jump.date for jump in find_jumps(series.between(None, settings.end))} if answers.by_date else ()
+        )
+        by_date = {day: answer for day, answer in answers.by_date.items() if day in own}
+        return select_bars(series, settings, JumpAnswers(by_date, answers.others))
+
+    readers = [(file.stem, partial(read_prices, file, choices)) for file in files or ()]
+    samples = [(NAMES[sample], partial(load_sample, sample)) for sample in ("sp500", "nasdaq")]
+    return [(name, partial(bars_of, read)) for name, read in readers or samples]
 
 
 def read_macros(

@@ -34,7 +34,10 @@ Jumps = Annotated[
 Macros = Annotated[
     list[str] | None,
     typer.Option(
-        "--macro", metavar="NAME=FILE", help="A macro input for the classifiers, such as oil; repeat it."
+        "--macro",
+        metavar="NAME=FILE",
+        help="A macro input for the classifiers, such as oil; repeat it. "
+        "Import options follow a comma: gold=FILE,close-column=Gold.",
     ),
 ]
 MacroLags = Annotated[
@@ -64,7 +67,7 @@ def command(body: Callable[..., None]) -> Callable[..., None]:
                 )
             body(**given)
         except InputError as error:
-            print(f"siftcast: {error}" + (f" [{error.option}]" if error.option else ""), file=sys.stderr)
+            print(f"siftcast: {error_text(error)}", file=sys.stderr)
             raise typer.Exit(BAD_INPUT) from None
 
     parameters = [
@@ -74,6 +77,10 @@ def command(body: Callable[..., None]) -> Callable[..., None]:
     run.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return run
+
+
+def error_text(error: InputError) -> str:
+    return f"{error} [{error.option}]" if error.option else str(error)
 
 
 def _is_list(group: type[Group], name: str) -> bool:

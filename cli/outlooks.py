@@ -1,18 +1,21 @@
-"""Output of `outlook`."""
+"""Output of `outlook` and `screen`."""
 
+from collections.abc import Callable, Sequence
 from datetime import date
 from typing import Any
 
 import numpy as np
 
+from cli.options import error_text
 from cli.terminal import findings_json, iso, show, show_json, shown_progress, verdict_json
 from engine.errors import InputError
 from engine.market.bars import Bars
 from engine.progress import Progress
 from engine.settings import Settings
+from engine.studies.glance import Glance, glance_at
 from engine.studies.outlook import LEVELS, Outlook, TooShort, study_outlook
 from engine.summaries import outlook as summary
-from engine.summaries import prices
+from engine.summaries import prices, watchlist
 
 _RANGES = tuple(f"range{level}" for level in LEVELS)
 
@@ -50,6 +53,28 @@ def outlook(bars: Bars, settings: Settings, as_json: bool) -> None:
             summary.action(result),
             summary.ADVICE,
         )
+
+
+def screen(sources: Sequence[tuple[str, Callable[[], Bars]]], settings: Settings, as_json: bool) -> None:
+    """Each source is a name and a way to read its bars. A bad one gets its message, and the rest go on."""
+    require_walk_forward(settings)
+    glances, rows = [], []
+    with shown_progress() as progress:
+        for (name, read), part in zip(sources, progress.split(*[1] * len(sources)), strict=True):
+            try:
+                result = study(read(), settings, part.doing(name))
+            except InputError as error:
+                glances.append(Glance(error=error_text(error)))
+                rows.append({"name": name} | blank_json() | {"error": error_text(error)})
+            else:
+                glances.append(glance_at(result))
+                rows.append({"name": name} | outlook_json(result) | {"error": None})
+    if as_json:
+        edges, _, by_chance = watchlist.chance_edges(glances)
+        show_json({"series": rows, "edges": edges, "edges_by_chance": by_chance})
+    else:
+        names = (name for name, _ in sources)
+        show(watchlist.table(list(zip(names, glances, strict=True)), date.today()), summary.ADVICE)
 
 
 def blank_json() -> dict[str, Any]:

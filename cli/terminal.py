@@ -27,7 +27,7 @@ _UNWRAPPED = 500
 def shown_progress() -> Iterator[Progress]:
     console, time_left = Console(stderr=True), TimeLeft()
     columns = (
-        bars.TextColumn("{task.description}"),
+        bars.TextColumn("{task.description}", markup=False),
         bars.BarColumn(),
         bars.TextColumn("{task.fields[left]}"),
     )
@@ -57,7 +57,12 @@ def _grid(table: Table) -> Grid:
     grid = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for column in table.columns:
         prose = column.kind in ("text", "date")
-        grid.add_column(column.label, justify="left" if prose else "right", max_width=64 if prose else None)
+        grid.add_column(
+            column.label,
+            justify="left" if prose else "right",
+            max_width=64 if prose else None,
+            overflow="fold",
+        )
     for row in range(len(table.rows)):
         grid.add_row(*(table.text(row, column) for column in range(len(table.columns))))
     return grid

@@ -49,6 +49,11 @@ class Progress:
         """For inner work whose partial results are not the caller's to show."""
         return replace(self, on_partial=None)
 
+    def doing(self, words: str) -> "Progress":
+        """For inner work that is reported under the caller's own words."""
+        report = self.on_report
+        return replace(self, on_report=report and (lambda done, _: report(done, words)))
+
     def muted(self) -> "Progress":
         """A progress that can only be cancelled, for inner work that the caller accounts for."""
         return Progress(cancelled=self.cancelled)

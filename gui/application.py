@@ -1,58 +1,82 @@
 """Starts the window and takes it down again."""
 
 import gc
+import logging
 import os
 import signal
 import sys
-from collections.abc import Sequence
-from importlib.resources import files
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
+from types import TracebackType
 
-from PySide6.QtCore import QEvent, QSettings, QTimer
-from PySide6.QtGui import QIcon
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QApplication
 
+from gui.dialogs import dispose
+from gui.faults import start_log
+from gui.home import Home
+from gui.welcome import app_icon
 from gui.window import MainWindow
 
 _COLLECT_MS = 500
+_YOUNG_COLLECTIONS_A_FULL_ONE = 120
 
 
-def dispose(widget: QWidget) -> None:
-    """Free a window now. Charts that are still alive when Python exits crash it."""
-    widget.close()
-    widget.deleteLater()
-    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+def has_display() -> bool:
+    return sys.platform != "linux" or any(
+        map(os.environ.get, ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"))
+    )
 
 
-def collect_garbage_on_this_thread(window: MainWindow) -> None:
-    """Python collects on whichever thread happens to run, and Qt objects must not be freed on a worker."""
-
-    def collect() -> None:
-        # A full collection stalls the window, so it waits until enough has aged and no job is running.
-        gc.collect(2 if gc.get_count()[2] > 60 and not window.jobs.busy else 1)
-
+@contextmanager
+def main_window(home: Home) -> Iterator[MainWindow]:
+    """The real window, shown, with everything around it that a user's run has."""
+    start_log(home.log)
+    application = QApplication.instance() or QApplication(sys.argv[:1])
+    QApplication.setApplicationName("Siftcast")
+    QApplication.setDesktopFileName("siftcast")
+    QApplication.setWindowIcon(app_icon())
+    window = MainWindow(home)
+    usual_hook, sys.excepthook = sys.excepthook, partial(_show_fault, window)
+    # Python collects on whichever thread happens to run, and Qt objects must not be freed on a worker.
     gc.disable()
-    timer = QTimer(window, interval=_COLLECT_MS)
-    timer.timeout.connect(collect)
-    timer.start()
+    collector = QTimer(window, interval=_COLLECT_MS)
+    collector.timeout.connect(partial(_collect_garbage, window))
+    collector.start()
+    window.show()
+    application.processEvents()
+    try:
+        yield window
+    finally:
+        sys.excepthook = usual_hook
+        dispose(window)
+        gc.enable()
 
 
 def open_window(paths: Sequence[Path]) -> int:
-    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM"} & set(os.environ):
+    if not has_display():
         print(
             "siftcast: There is no display for the window. The commands need none: see --help.",
             file=sys.stderr,
         )
         return 2
-    application = QApplication(sys.argv[:1])
-    application.setApplicationName("Siftcast")
-    application.setOrganizationName("Siftcast")
-    application.setWindowIcon(QIcon(str(files("resources") / "icon.svg")))
-    window = MainWindow(QSettings())
-    collect_garbage_on_this_thread(window)
-    signal.signal(signal.SIGINT, lambda *_: application.closeAllWindows())
-    window.show()
-    window.start(paths)
-    status = application.exec()
-    dispose(window)
-    return status
+    with main_window(Home.of_user()) as window:
+        for stop in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(stop, lambda *_: QApplication.exit())
+        window.start(paths)
+        return QApplication.exec()
+
+
+def _collect_garbage(window: MainWindow) -> None:
+    """A full collection stalls the window, so it is rare and waits until no job is running."""
+    gc.collect(2 if gc.get_count()[2] > _YOUNG_COLLECTIONS_A_FULL_ONE and not window.busy else 1)
+
+
+def _show_fault(
+    window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+) -> None:
+    logging.getLogger(__name__).error("Uncaught", exc_info=(kind, error, trace))
+    # Later, since this may be the middle of painting.
+    QTimer.singleShot(0, window, partial(window.show_problem, error))

@@ -50,6 +50,7 @@ def make_editor(field: FieldInfo, edited: Callable[[], None]) -> Editor:
     else:
         editor = _entry(field, date in kinds, edited)
     editor.widget.setAccessibleName(field.title or "")
+    editor.widget.setToolTip(tooltip(field.description or ""))
     return editor
 
 
@@ -57,10 +58,13 @@ def _ticks(labels: Mapping[str, str], edited: Callable[[], None]) -> Editor:
     grid = QGridLayout()
     grid.setContentsMargins(0, 2, 0, 2)
     boxes = {name: QCheckBox(label) for name, label in labels.items()}
-    for index, (name, box) in enumerate(boxes.items()):
+    # The longest label comes last, where it can have the whole row.
+    longest = max(labels, key=lambda name: len(labels[name]))
+    for index, name in enumerate(sorted(boxes, key=lambda name: name == longest)):
+        box = boxes[name]
         box.setToolTip(tooltip(MODELS[name].meaning))
         box.clicked.connect(edited)
-        grid.addWidget(box, *divmod(index, 2))
+        grid.addWidget(box, *divmod(index, 2), 1, 2 - index % 2 if name == longest else 1)
 
     def write(names: tuple[str, ...]) -> None:
         for name, box in boxes.items():
@@ -88,6 +92,7 @@ def _entry(field: FieldInfo, is_date: bool, edited: Callable[[], None]) -> Edito
     """Typed text. A spin box would swallow a value out of bounds without saying why."""
     entry = QLineEdit()
     entry.setPlaceholderText(detail(field, "unset") or f"{field.default:g}")
+    entry.setAcceptDrops(False)  # A dropped file belongs to the window.
     entry.editingFinished.connect(edited)
 
     def read() -> Any:

@@ -4,13 +4,13 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QFrame
 
 from engine.errors import InputError
-from engine.settings import Settings, detail
+from engine.settings import OutlookSettings, Settings, detail
+from gui.direction.macros import MacroList
 from gui.fields import Editor, make_editor
-from gui.widgets import Banner, Text, button, column, holder, row, scrolling, tooltip
+from gui.widgets import Banner, Text, button, column, holder, row, scrolling
 
-WIDTH = 258
+WIDTH = 252
 SECTIONS = {
-    "Outlook": ("outlook",),
     "Prices": ("bars",),
     "Components": ("components", "sift"),
     "Forecasts": ("forecast", "scoring"),
@@ -35,8 +35,15 @@ class SettingsPanel(QFrame):
         self._form.setContentsMargins(14, 0, 14, 8)
         self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+        self.macros = MacroList()
         for title, groups in SECTIONS.items():
             self._add_section(title, groups)
+            if title == "Direction":
+                self._form.addRow(self.macros)
+        # The Outlook page shows this one, beside the ranges that it turns into money.
+        self.editors["outlook", "holding"] = make_editor(
+            OutlookSettings.model_fields["holding"], self._edited
+        )
 
         self.advanced, reset = QCheckBox("All settings"), button("Reset", "small")
         reset.setToolTip("Put every setting back to its default.")
@@ -70,7 +77,6 @@ class SettingsPanel(QFrame):
         for group in groups:
             for name, field in type(getattr(self.settings, group)).model_fields.items():
                 editor = self.editors[group, name] = make_editor(field, self._edited)
-                editor.widget.setToolTip(tooltip(field.description))
                 if detail(field, "advanced"):
                     self._advanced_rows.append(self._form.rowCount())
                 else:

@@ -14,6 +14,7 @@ _ROLE = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 ROW_HEIGHT = 23
+_NARROWEST_PROSE, _MOST_WRAPPED_ROWS = 220, 200
 
 
 class _Model(QAbstractTableModel):
@@ -65,6 +66,7 @@ class _Grid(QTableView):
         self.horizontalHeader().setResizeContentsPrecision(40)
 
     def fill(self, table: Table) -> None:
+        self.setWordWrap(False)
         self.cells.beginResetModel()
         self.cells.table = table
         self.cells.endResetModel()
@@ -81,16 +83,22 @@ class _Grid(QTableView):
         self._share_width()
 
     def _share_width(self) -> None:
-        """Spread the spare width, most of it to a closing column of prose. Numbers are never cut."""
+        """Spread the spare width, most of it to a closing column of prose, which wraps. Numbers are never cut."""
         if not self._widths:
             return
-        spare = max(0, self.viewport().width() - sum(self._widths))
-        each = spare // len(self._widths)
-        if self.cells.table.columns[-1].kind == "text":
+        spare, last = self.viewport().width() - sum(self._widths), len(self._widths) - 1
+        each = max(0, spare // len(self._widths))
+        prose = self.cells.table.columns[-1].kind == "text"
+        wraps = prose and spare < 0 and self._widths[-1] + spare >= _NARROWEST_PROSE
+        if prose:
             each = min(each, 28)
         for index, width in enumerate(self._widths):
             self.setColumnWidth(index, width + each)
-        self.setColumnWidth(len(self._widths) - 1, self._widths[-1] + spare - each * (len(self._widths) - 1))
+        self.setColumnWidth(last, self._widths[-1] + (spare if wraps else max(0, spare - each * last)))
+        if wraps or self.wordWrap():
+            self.setWordWrap(wraps)
+            for row in range(min(_MOST_WRAPPED_ROWS, self.cells.rowCount())):
+                self.setRowHeight(row, self.sizeHintForRow(row) + 4 if wraps else ROW_HEIGHT)
 
 
 class TableView(QWidget):

@@ -1,162 +1,235 @@
-"""The main window: pages in the middle, settings at the side, progress below."""
+"""The main window: the watchlist on the left, the selected series beside it, progress below."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt, QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QSizePolicy, QTabWidget
+from PySide6.QtCore import QMimeData, QPoint, Qt
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QMainWindow, QMenu
 
-from engine.market.bars import Bars
-from engine.market.series import PriceSeries
-from engine.settings import Settings
-from engine.studies.analysis import SHORT_FILE, Request, Update, analyse
-from engine.studies.memo import Memo
+from engine.errors import InputError
+from engine.market.jumps import Jump, UnansweredJumps, find_jumps
+from engine.storage.arrivals import Target
+from engine.storage.workspace import SUFFIX
 from engine.studies.prices import JumpAnswers
+from engine.studies.sample import is_sample
+from gui.dialogs import ask
+from gui.faults import FaultDialog
+from gui.home import Home
+from gui.importing.jumps_dialog import JumpsDialog
 from gui.jobs import JobRunner, plain_message
+from gui.layout_memory import restore_layout, save_layout
+from gui.menus import Menus
 from gui.opening import FILE_FILTER, Opener
-from gui.pages.components import ComponentsPage
-from gui.pages.direction import DirectionPage
-from gui.pages.forecasts import ForecastsPage
-from gui.pages.outlook import OutlookPage
-from gui.pages.prices import PricesPage
-from gui.pages.reality import RealityPage
-from gui.pages.trading import TradingPage
-from gui.settings_panel import SettingsPanel
+from gui.series_view import SeriesView
+from gui.session import Session
 from gui.status import StatusBar
 from gui.theme import apply_theme
-from gui.widgets import Banner, Text, column, holder, row
-
-PAGES = (OutlookPage, PricesPage, ComponentsPage, ForecastsPage, DirectionPage, TradingPage, RealityPage)
-_SETTLE_MS = 200
+from gui.watchlist import Watchlist
+from gui.welcome import Welcome
+from gui.widgets import holder, row
+from gui.workspaces import Workspaces
 
 
 class MainWindow(QMainWindow):
-    def __init__(self, preferences: QSettings) -> None:
+    def __init__(self, home: Home) -> None:
         super().__init__()
-        dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        apply_theme("dark" if dark else "light")
-        self.setWindowTitle("Siftcast")
-        self.setAcceptDrops(True)
-        self.resize(1280, 720)
-
-        self.request: Request | None = None
-        self._shown: Request | None = None
-        self._memo = Memo()
-        self.jobs = JobRunner(self)
-        self.opener = Opener(self, self.jobs, preferences)
-        self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
-
-        self.heading, self.problem, self.notice = (
-            Text("Siftcast", "title", wrap=False),
-            Banner("error"),
-            Banner("info"),
+        self.home = home
+        self._follow_theme()
+        self.session = session = Session(self)
+        self.workspaces, self.opener = (
+            Workspaces(self, session, home),
+            Opener(self, session, home.preferences),
         )
-        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.tabs, self.panel, self.status = QTabWidget(), SettingsPanel(), StatusBar()
-        self.pages = {kind.study: kind() for kind in PAGES}
-        for page in self.pages.values():
-            self.tabs.addTab(page, page.title)
-        middle = column(self.heading, self.problem, self.notice, self.tabs, gap=4, grow=self.tabs)
-        middle.setContentsMargins(16, 10, 16, 10)
-        self.setCentralWidget(holder(row(middle, self.panel, gap=0, grow=middle)))
+        self.watchlist, self.view = Watchlist(session), SeriesView(session)
+        self.welcome, self.status = Welcome(), StatusBar(session.jobs, self.opener.jobs)
+        layers = QGridLayout()
+        layers.setContentsMargins(0, 0, 0, 0)
+        layers.addLayout(row(self.watchlist, self.view, gap=0, grow=self.view), 0, 0)
+        layers.addWidget(self.welcome, 0, 0)
+        self.setCentralWidget(holder(layers))
         self.setStatusBar(self.status)
-        self._add_menus()
+        self.setAcceptDrops(True)
+        self.setWindowTitle("Siftcast")
+        self.welcome.hide()
+        self.menus = Menus(self)
+        restore_layout(self)
 
-        self.opener.opened.connect(self.show_series)
-        self.panel.changed.connect(self._settings_changed)
-        self._settle.timeout.connect(self.run)
+        for source in (session, self.opener, self.workspaces):
+            source.failed.connect(self.show_problem)
+        session.listing_changed.connect(self._show_names)
+        session.selected.connect(self._offer_welcome)
+        self.opener.finished.connect(self.status.say)
         self.status.cancel.clicked.connect(self.cancel)
-        self.jobs.busy_changed.connect(self.status.set_busy)
-        self.jobs.progressed.connect(self.status.show_progress)
-        self.jobs.failed.connect(self._failed)
+        self.welcome.sample.clicked.connect(self.open_sample)
+        self.welcome.open.clicked.connect(self._open_prices)
+        self.watchlist.add_requested.connect(self._open_prices)
+        self.view.panel.macros.add_requested.connect(self.choose_macros)
+        self.view.direction.add_macro_requested.connect(self.choose_macros)
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self._follow_theme)
 
-    def _add_menus(self) -> None:
-        def add(
-            menu: QMenu, text: str, slot: Callable[[], object], keys: QKeySequence.StandardKey | str = ""
-        ) -> QAction:
-            return menu.addAction(text, QKeySequence(keys), slot)
+    @property
+    def busy(self) -> bool:
+        return self.session.busy or self.opener.busy
 
-        file = self.menuBar().addMenu("&File")
-        add(file, "&Open…", self._choose_files, QKeySequence.StandardKey.Open)
-        add(file, "Open the &sample", self.opener.open_sample)
-        file.addSeparator()
-        add(file, "&Quit", self.close, "Ctrl+Q")
-        study = self.menuBar().addMenu("&Study")
-        add(study, "&Run again", self.run, "F5")
-        add(study, "&Cancel", self.cancel, "Esc")
-        view = self.menuBar().addMenu("&View")
-        add(view, "&Light theme", partial(apply_theme, "light"))
-        add(view, "&Dark theme", partial(apply_theme, "dark"))
-
-    def start(self, paths: Sequence[Path]) -> None:
-        if paths:
-            self.opener.open(paths)
-        else:
+    def start(self, paths: Sequence[Path] = ()) -> None:
+        """Open these price files, or this workspace. The very first start shows the sample."""
+        first_start = (
+            not paths and not self.home.default_workspace.exists() and not self.home.recent_workspaces()
+        )
+        self.workspaces.start(next((path for path in paths if path.suffix.lower() == SUFFIX), None))
+        self.open([path for path in paths if path.suffix.lower() != SUFFIX])
+        if first_start:
             self.opener.open_sample()
 
-    def show_series(self, series: PriceSeries) -> None:
-        # Dates chosen for one series mean nothing for the next.
-        settings = self.panel.settings
-        self.panel.load(settings.changed(bars={}, scoring=settings.scoring.changed(test_from=None)))
-        self.request = Request(series, JumpAnswers(), self.panel.settings)
-        self.run()
+    def open(self, paths: Sequence[Path], target: Target | None = None) -> None:
+        if len(paths) == 1 and paths[0].suffix.lower() == SUFFIX:
+            self.workspaces.open(paths[0])
+        elif paths:
+            self.welcome.hide()
+            self.opener.open(paths, target)
 
-    def run(self) -> None:
-        self._settle.stop()
-        if self.request:
-            self.problem.say("")
-            for page in self.pages.values():
-                page.expect()
-            self.jobs.start(partial(analyse, self.request, self._memo), on_partial=self._receive)
+    def open_sample(self) -> None:
+        self.welcome.hide()
+        if not (self.session.request and is_sample(self.session.request.series)):
+            self.opener.open_sample()
+
+    def paste(self) -> None:
+        data = QGuiApplication.clipboard().mimeData()
+        self.welcome.hide()
+        self.opener.open(_local_files(data) or [data.text()])
+
+    def choose_files(
+        self, target: Target | None = None, as_macros: bool = False, with_options: bool = False
+    ) -> None:
+        def chosen(names: list[str]) -> None:
+            self.home.preferences.setValue("folder", str(Path(names[0]).parent))
+            self.welcome.hide()
+            self.opener.open([Path(name) for name in names], target, as_macros, with_options)
+
+        dialog = QFileDialog(
+            self, "Add a macro input" if as_macros else "Open prices", self.home.text("folder"), FILE_FILTER
+        )
+        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
+        dialog.filesSelected.connect(chosen)
+        ask(dialog)
+
+    def choose_update(self) -> None:
+        assert self.session.saved
+        self.choose_files(Target(self.session.saved.id))
+
+    def choose_macros(self) -> None:
+        self.choose_files(as_macros=True)
+
+    def list_exports(self, menu: QMenu) -> None:
+        pass
+
+    def choose_report(self) -> None:
+        pass
+
+    def choose_theme(self, theme: str) -> None:
+        self.home.preferences.setValue("theme", theme)
+        self._follow_theme()
+
+    def rename(self) -> None:
+        def named(name: str) -> None:
+            if name.strip() and (request := self.session.request):
+                self.session.change(series=replace(request.series, name=name.strip()))
+
+        assert self.session.request
+        dialog = QInputDialog(self)
+        dialog.setWindowTitle("Rename")
+        dialog.setLabelText("Name of the series")
+        dialog.setTextValue(self.session.request.series.name)
+        dialog.textValueSelected.connect(named)
+        ask(dialog)
+
+    def review_jumps(self) -> None:
+        assert self.session.request
+        if jumps := find_jumps(self.session.request.series):
+            self._ask_about(jumps)
+        else:
+            self.status.say("This series has no jumps.")
 
     def cancel(self) -> None:
-        self._settle.stop()
-        self.jobs.cancel()
-        for page in self.pages.values():
-            page.give_up()
+        if self.welcome.isVisible() and self.session.request:
+            self.welcome.hide()
+        else:
+            self.opener.cancel()
+            self.session.cancel()
 
-    def _settings_changed(self, settings: Settings) -> None:
-        if self.request:
-            self.jobs.cancel()
-            self.request = Request(self.request.series, self.request.jumps, settings)
-            self._settle.start()
+    def show_problem(self, error: BaseException) -> None:
+        message = plain_message(error)
+        if isinstance(error, UnansweredJumps):
+            message = "Nothing can run until each jump has an answer. Choose Run again (F5) to be asked."
+            self._ask_about(error.jumps)
+        elif not isinstance(error, InputError) and not self.findChild(FaultDialog):
+            ask(FaultDialog(error, self.home.log, self))
+        self._offer_welcome()
+        (self.view.problem if self.welcome.isHidden() else self.welcome.problem).say(message)
 
-    def _receive(self, update: Update) -> None:
-        if isinstance(update.result, Bars):
-            self._bars_arrived(update.result)
-        self.pages[update.study].receive(update)
+    def _ask_about(self, jumps: Sequence[Jump]) -> None:
+        request = self.session.request
+        assert request
+        dialog = JumpsDialog(request.series, jumps, request.jumps.by_date, self)
 
-    def _bars_arrived(self, bars: Bars) -> None:
-        assert self.request
-        if not self._shown or self._shown.series is not self.request.series:
-            for page in self.pages.values():
-                page.clear()
-                page.expect()
-        self._shown = self.request
-        self.heading.setText(bars.rows.name)
-        self.setWindowTitle(f"{bars.rows.name} – Siftcast")
-        self.notice.say(next((found.message for found in bars.findings if found.kind == SHORT_FILE), ""))
+        def answered(result: int) -> None:
+            if result == QDialog.DialogCode.Accepted and self.session.request is request:
+                self.session.change(jumps=JumpAnswers(dialog.answers()))
 
-    def _failed(self, error: Exception) -> None:
-        self.cancel()
-        self.problem.say(plain_message(error))
+        ask(dialog, answered)
 
-    def _choose_files(self) -> None:
-        names, _ = QFileDialog.getOpenFileNames(self, "Open prices", "", FILE_FILTER)
-        if names:
-            self.opener.open([Path(name) for name in names])
+    def _open_prices(self) -> None:
+        self.choose_files()
+
+    def _offer_welcome(self) -> None:
+        self.welcome.problem.say("")
+        request = self.session.request
+        if request is None or not is_sample(request.series):
+            self.welcome.setVisible(request is None)
+
+    def _show_names(self) -> None:
+        request, path = self.session.request, self.session.workspace.path
+        is_default = path == self.home.default_workspace.absolute()
+        names = [request.series.name if request else "", "" if is_default else path.stem, "Siftcast"]
+        # Qt takes [*] in a title for its own placeholder, unless it is doubled.
+        self.setWindowTitle(" – ".join(filter(None, names)).replace("[*]", "[*][*]"))
+
+    def _follow_theme(self) -> None:
+        theme = self.home.text("theme", "system")
+        system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
+        apply_theme("dark" if theme == "dark" or (theme == "system" and system_is_dark) else "light")
+
+    def _target_at(self, on_screen: QPoint) -> Target | None:
+        if id := self.watchlist.id_at(on_screen):
+            return Target(id)
+        macro = self.view.panel.macros.name_at(on_screen)
+        return Target(self.session.saved.id, macro) if macro and self.session.saved else None
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if _local_files(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.opener.open([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
+        event.acceptProposedAction()
+        self.open(
+            _local_files(event.mimeData()), self._target_at(self.mapToGlobal(event.position().toPoint()))
+        )
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self._settle.stop()
+        if self.isVisible():
+            save_layout(self)
         self.hide()
-        self.jobs.shut_down()
+        for dialog in self.findChildren(QDialog):
+            dialog.finished.disconnect()
+            dialog.reject()
+        self.session.close()
+        for jobs in self.findChildren(JobRunner):
+            jobs.shut_down()
+        self.workspaces.close()
         event.accept()
+
+
+def _local_files(data: QMimeData) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()]

@@ -1,7 +1,7 @@
 """One refit of one classifier: its calls, and what explains them."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
@@ -10,11 +10,12 @@ from engine.arrays import Floats, Integers
 from engine.direction.inputs import Column, Inputs, Rows
 from engine.direction.models import bayes, forest, tree
 from engine.direction.names import INPUT_SETS, TECHNICAL
-from engine.direction.results import ErrorCurves, Node
+from engine.direction.results import ErrorCurves, Fitted, Node
 from engine.direction.schedule import Refit
 from engine.progress import Progress
 
 _SHUFFLES = 5
+_FEWEST_DONORS = 250
 _MOST_SHUFFLED_ROWS = 2000
 _ROWS_AT_ONCE = 50_000
 
@@ -46,31 +47,27 @@ class Job:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    served: Integers
-    probabilities: Floats
-    tested: int
-    """How many of the served bars have an outcome."""
-    importance: dict[str, float] = field(default_factory=dict)
-    permutation_importance: dict[str, float] = field(default_factory=dict)
-    curves: ErrorCurves | None = None
-    tree: tuple[Node, ...] = ()
-
-
-@dataclass(frozen=True, eq=False)
 class Fitter:
     table: Inputs
     outcomes: Integers
     """The class that followed each bar but the last."""
-    first_call: int
     seed: int
     explain: bool
     progress: Progress
 
+    def reads(self, job: Job) -> tuple[object, ...]:
+        """Everything that decides a job's result."""
+        refit, places = job.refit, self._places(job)
+        bars = np.append(refit.training, refit.served)
+        data = self.table.values[bars][:, places], self.outcomes[bars[bars < len(self.outcomes)]]
+        return job.model, job.inputs, refit.bar, refit.macros, self.seed, self.explain, bars, *data
+
+    def _places(self, job: Job) -> list[int]:
+        keys = {*job.refit.macros, *(() if job.inputs == "fundamental" else TECHNICAL)}
+        return [place for place, column in enumerate(self.table.columns) if column.key in keys]
+
     def run(self, job: Job) -> Fitted:
-        refit = job.refit
-        keys = {*refit.macros, *(() if job.inputs == "fundamental" else TECHNICAL)}
-        places = [place for place, column in enumerate(self.table.columns) if column.key in keys]
+        refit, places = job.refit, self._places(job)
         columns = [self.table.columns[place] for place in places]
 
         def rows(bars: Integers) -> Rows:
@@ -95,20 +92,16 @@ class Fitter:
         for column, value in zip(columns, model.importance.tolist(), strict=True):
             importance[column.key] += value
         sample = np.tile(tested[:: -(-len(tested) // _MOST_SHUFFLED_ROWS)], _SHUFFLES)
-        donors = random.choice(self._tested_with(refit.macros), len(sample))
+        # One refit may serve only a few bars, so its latest training rows give values too.
+        donors = random.choice(
+            np.append(refit.training, tested)[-max(_FEWEST_DONORS, len(tested)) :], len(sample)
+        )
         lost = self._accuracy_lost(model, columns, rows(sample), rows(donors), self.outcomes[sample])
         curves = None
         if isinstance(model, forest.Forest):
             test = model.errors(rows(tested), self.outcomes[tested])
             curves = ErrorCurves(model.errors(*training), model.out_of_bag_errors, test, model.chosen)
         return Fitted(refit.served, said, len(tested), importance, lost, curves, drawn)
-
-    def _tested_with(self, macros: Sequence[str]) -> Integers:
-        """Shuffled values come from the whole test span, since one refit may serve only a few bars."""
-        bars = np.arange(self.first_call, len(self.outcomes))
-        for name in macros:
-            bars = bars[self.table.known[name][bars]]
-        return bars
 
     def _accuracy_lost(
         self, model: Classifier, columns: Sequence[Column], rows: Rows, donors: Rows, classes: Integers

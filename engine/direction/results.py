@@ -1,6 +1,6 @@
 """What a direction study finds. Plain values only, so that it can be stored."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -34,6 +34,20 @@ class ErrorCurves:
     test: Floats
     chosen: int
     """How many trees the latest refit kept."""
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """One refit of one classifier."""
+
+    served: Integers
+    probabilities: Floats
+    tested: int
+    """How many of the served bars have an outcome."""
+    importance: dict[str, float] = field(default_factory=dict)
+    permutation_importance: dict[str, float] = field(default_factory=dict)
+    curves: ErrorCurves | None = None
+    tree: tuple[Node, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -91,6 +105,8 @@ class DirectionBoard:
     """Those that called at least one tested bar."""
     pending: tuple[tuple[str, str], ...] = ()
     """The model and inputs of each cell that a partial board still lacks."""
+    fits: dict[str, Fitted] = field(default_factory=dict)
+    """By a fingerprint of all that each one read, so that a later run repeats only what new bars change."""
 
     @property
     def made(self) -> slice:

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from engine.direction.classes import CALLS, CLASSES, classes_of
-from engine.direction.fitting import Fitted
-from engine.direction.results import Cell, DirectionBoard, ErrorCurves, NextCall
+from engine.direction.results import Cell, DirectionBoard, ErrorCurves, Fitted, NextCall
 
 
 def score_cell(board: DirectionBoard, model: str, inputs: str, fits: Sequence[Fitted]) -> Cell:

@@ -20,11 +20,14 @@ _SAME = 2e-7
 _TELLING_OVERLAP = 3
 
 
-def merge_series(parts: Sequence[PriceSeries]) -> PriceSeries:
-    """The same result in any order. Where files overlap, the one that reaches the latest date wins."""
+def merge_series(parts: Sequence[PriceSeries], prefer: PriceSeries | None = None) -> PriceSeries:
+    """The same result in any order. Where files overlap, the one that reaches the latest date wins.
+
+    Of those that end on the same date, `prefer` wins.
+    """
     if len(parts) == 1:
         return parts[0]
-    ranked = sorted(parts, key=_rank, reverse=True)
+    ranked = sorted(parts, key=lambda part: (part.times[-1], part is prefer, *_rank(part)), reverse=True)
     _require_one_bar_size(ranked)
     merged = ranked[0]
     notes: list[Finding] = []
@@ -50,7 +53,7 @@ def merge_series(parts: Sequence[PriceSeries]) -> PriceSeries:
 
 
 def _rank(part: PriceSeries) -> tuple[object, ...]:
-    return part.times[-1], len(part), part.name, *(getattr(part, column).tobytes() for column in _COLUMNS)
+    return len(part), part.name, *(getattr(part, column).tobytes() for column in _COLUMNS)
 
 
 def _shared_name(names: list[str]) -> str:

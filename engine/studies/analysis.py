@@ -8,21 +8,26 @@ from typing import Any, Literal
 from engine.catalogue import CLASSIFIERS
 from engine.errors import InputError
 from engine.market.bars import Bars
+from engine.market.calendar import days_of
 from engine.market.series import Finding, PriceSeries
 from engine.progress import Progress
-from engine.settings import ForecastSettings, Settings
+from engine.settings import DirectionSettings, ForecastSettings, ScoreSettings, Settings
+from engine.studies import direction, forecasts
 from engine.studies.audit import Audit, study_audit
 from engine.studies.components import Components, study_components
 from engine.studies.direction import DirectionBoard, Macro, study_direction
 from engine.studies.forecasts import Scoreboard, bars_needed, make_forecasts, score_forecasts
 from engine.studies.memo import Key, Memo, Result
+from engine.studies.needs import first_tested
 from engine.studies.outlook import Outlook, TooShort, make_outlook, outlook_settings, too_short
 from engine.studies.prices import JumpAnswers, daily_bars, select_bars
 from engine.studies.reality import RealityCheck, study_reality
 from engine.studies.rulings import Judged, judge_directions, judge_forecasts
 from engine.studies.trading import Backtest, backtest_classifier, backtest_model
 
-Study = Literal["prices", "components", "outlook", "forecasts", "direction", "trading", "reality", "audit"]
+Study = Literal[
+    "prices", "components", "outlook", "forecasts", "direction", "trading", "reality", "audit", "journal"
+]
 AUTOMATIC: tuple[Study, ...] = ("components", "outlook", "forecasts", "direction", "trading")
 """The other two repeat the whole study several times over, so they wait until they are asked for."""
 SHORT_FILE = "short-file"
@@ -92,6 +97,28 @@ def choose_bars(request: Request) -> Bars:
     return replace(daily_bars(bars), rows=rows)
 
 
+def with_test_spans_pinned(request: Request) -> Settings:
+    """The settings with both test spans starting where they start now, so that new bars only lengthen them."""
+    settings = request.settings
+    try:
+        bars = choose_bars(request)
+    except InputError:
+        return settings
+
+    def pinned(group: ScoreSettings | DirectionSettings, own: Bars, share: float, needed: int) -> object:
+        if group.test_from or len(own) < needed:
+            return group
+        return group.changed(test_from=days_of(own.times)[first_tested(own, None, share, 0)].item())
+
+    needed = bars_needed(outlook_settings(settings.forecast))
+    return settings.changed(
+        scoring=pinned(settings.scoring, bars.complete(), forecasts.TEST_SHARE, needed),
+        direction=pinned(
+            settings.direction, daily_bars(bars).complete(), direction.TEST_SHARE, direction.BARS_NEEDED
+        ),
+    )
+
+
 def _publish_partial(progress: Progress, studies: Collection[Study], result: object) -> None:
     for study in studies:
         progress.publish(Update(study, result, final=False))
@@ -114,7 +141,7 @@ class _Analysis:
         self._keys = {
             "components": Key.of((*sifting, settings.components), (bars,)),
             "walk-forward": Key.of((*sifting, self._walked), (bars,)),
-            "hindsight": Key.of((*sifting, forecast, settings.scoring.test_from), (bars,)),
+            "hindsight": Key.of((*sifting, forecast), (bars, settings.scoring.test_from)),
             "direction": Key.of(
                 (settings.run.seed, forecast.protocol), (self._daily, settings.direction, *macros)
             ),
@@ -167,7 +194,7 @@ class _Analysis:
             compute = partial(
                 study_direction, self._daily, self._macros, settings.forecast, scoring, settings.run, progress
             )
-            board = self._get("direction", lambda _: compute(), self._daily.complete())
+            board = self._get("direction", lambda earlier: compute(earlier=earlier), self._daily.complete())
             self._directions = judge_directions(board, settings.costs, settings.run.seed, progress)
         return self._directions
 
@@ -179,7 +206,9 @@ class _Analysis:
 
     def reality(self, progress: Progress) -> RealityCheck:
         walked = self._judged.get("walk-forward")
-        compute = partial(study_reality, self.bars, self._settings, progress, walked and walked.board)
+        compute = partial(
+            study_reality, self.bars, self._settings, progress, walked.board if walked else None
+        )
         return self._get("reality", lambda _: compute())
 
     def audit(self, progress: Progress) -> Audit:
@@ -191,8 +220,8 @@ class _Analysis:
             compute = partial(
                 make_forecasts, self.bars, chosen, settings.scoring, settings.sift, settings.run, progress
             )
-            forecasts = self._get(chosen.protocol, compute, self.bars.complete())
-            board = score_forecasts(forecasts, chosen.models, settings.scoring, settings.run.seed, progress)
+            made = self._get(chosen.protocol, compute, self.bars.complete())
+            board = score_forecasts(made, chosen.models, settings.scoring, settings.run.seed, progress)
             self._judged[chosen.protocol] = judge_forecasts(
                 board, settings.costs, settings.run.seed, progress
             )

@@ -107,4 +107,4 @@ def _statements(bars: Bars, macros: Sequence[Macro], settings: Settings, progres
 def _compare(cut: np.datetime64, subject: str, times: Times, before: Floats, after: Floats) -> Check:
     earlier = (times <= cut) & ~np.isnan(before).all(axis=1)
     same = np.isclose(before[earlier], after[earlier], rtol=0, atol=TOLERANCE, equal_nan=True).all(axis=1)
-    return Check(str(cut), subject, len(same), int((~same).sum()))
+    return Check(str(cut), subject, int(earlier.sum()), int((~same).sum()))

@@ -11,12 +11,22 @@ from engine.direction.classes import CLASSES, baseline_calls, classes_of, moves
 from engine.direction.coverage import coverage_notes
 from engine.direction.macros import LONGEST_LAG, Macro, check_macros
 from engine.direction.names import INPUT_SETS, TECHNICAL
-from engine.direction.results import Baseline, Cell, DirectionBoard, ErrorCurves, NextCall, Node, direction_of
+from engine.direction.results import (
+    Baseline,
+    Cell,
+    DirectionBoard,
+    ErrorCurves,
+    Fitted,
+    NextCall,
+    Node,
+    direction_of,
+)
 from engine.direction.schedule import FIRST_CALL, refits
 from engine.market.bars import Bars
 from engine.parallel import map_in_order
 from engine.progress import Progress
 from engine.settings import ProtocolSettings, RunSettings, ScoreSettings
+from engine.studies.memo import fingerprint
 from engine.studies.needs import first_tested, require_bars, require_movement
 
 __all__ = [
@@ -58,11 +68,12 @@ def study_direction(
     *,
     explain: bool = True,
     only: Collection[tuple[str, str]] | None = None,
+    earlier: DirectionBoard | None = None,
 ) -> DirectionBoard:
     """Publishes the board as its cells arrive.
 
     `only` names the cells to run, as model and inputs. Without `explain` they have no importances, curves or
-    tree. Neither changes a call.
+    tree. Neither changes a call, and nor does an `earlier` board, whose fits are reused where they read the same rows.
     """
     bars = bars.complete()
     check_macros(macros)
@@ -71,7 +82,7 @@ def study_direction(
     first_call = first_tested(bars, scoring.test_from, TEST_SHARE, FIRST_CALL + 1) - 1
     progress.report(0, "Computing indicators")
     # scikit-learn and scipy take a second to load, and the window imports this module before it shows.
-    from engine.direction.fitting import Fitted, Fitter, Job
+    from engine.direction.fitting import Fitter, Job
     from engine.direction.inputs import make_inputs
     from engine.direction.scoring import score_cell
 
@@ -93,22 +104,27 @@ def study_direction(
         pending=tuple(cell for cell in cells if only is None or cell in only),
     )
 
-    fitter = Fitter(table, classes_of(board.actual[1:]), first_call, run.seed, explain, progress)
+    fitter = Fitter(table, classes_of(board.actual[1:]), run.seed, explain, progress)
     jobs = [Job(model, inputs, refit) for model, inputs in board.pending for refit in plans[inputs]]
-    total, spent = sum(job.cost for job in jobs), 0.0
+    keys = {job: fingerprint(*fitter.reads(job)) for job in jobs}
+    known = dict(earlier.fits) if earlier else {}
+    new = {job: job.cost for job in jobs if keys[job] not in known}
+    total, spent = sum(new.values()) or 1, 0.0
     fits: list[Fitted] = []
-    with closing(map_in_order(fitter.run, jobs, run.threads, progress)) as results:  # type: ignore[type-var]
+    with closing(map_in_order(fitter.run, new, run.threads, progress)) as results:  # type: ignore[type-var]
         for job in jobs:
             if not fits:
                 progress.publish(board)
             progress.report(spent / total, f"Calling directions: {CLASSIFIERS[job.model]}, {job.inputs}")
-            fits.append(next(results))
-            spent += job.cost
+            if job in new:
+                known[keys[job]] = next(results)
+                spent += job.cost
+            fits.append(known[keys[job]])
             if len(fits) == len(plans[job.inputs]):
                 cell = score_cell(board, job.model, job.inputs, fits)
                 board, fits = replace(board, cells=(*board.cells, cell), pending=board.pending[1:]), []
     progress.report(1, "Calling directions")
-    return board
+    return replace(board, fits={key: known[key] for key in keys.values()})
 
 
 def _baselines_only(bars: Bars, protocol: ProtocolSettings, first_call: int) -> DirectionBoard:

@@ -130,7 +130,7 @@ def make_forecasts(
         )
     next_shown = 0
     for walk in protocols.walk_forward(
-        log_prices, names, settings, sift, run, progress, earlier and earlier.walk
+        log_prices, names, settings, sift, run, progress, earlier.walk if earlier else None
     ):
         if progress.on_partial and len(walk.log_prices) >= next_shown:
             next_shown = len(walk.log_prices) + len(bars) // _MOST_PARTIALS

@@ -58,6 +58,7 @@ class Memo:
 
     def get(self, slot: str, key: Key, compute: Callable[[Any], Result], bars: Bars | None = None) -> Result:
         """`compute` is handed the result for the same settings on other data, if there is one."""
+        kept: Any
         kept_key, kept = self.recall(slot) or (None, None)
         if kept_key == key:
             return kept if bars is None else replace(kept, bars=bars)

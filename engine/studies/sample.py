@@ -6,7 +6,6 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Literal
 
-from engine.market.reading.reader import read_prices
 from engine.market.series import Finding, PriceSeries
 from engine.studies.direction import Macro
 
@@ -20,6 +19,8 @@ CREDIT = Finding("sample", None, "Sample prices from the arch package by Kevin S
 
 
 def load_sample(sample: Sample = "sp500") -> PriceSeries:
+    from engine.market.reading.reader import read_prices  # Loads pandas.
+
     # Found without importing `arch`, which takes a second.
     package = find_spec("arch")
     assert package and package.origin
@@ -30,3 +31,7 @@ def load_sample(sample: Sample = "sp500") -> PriceSeries:
 
 def sample_macros() -> tuple[Macro, ...]:
     return (Macro("WTI oil", load_sample("wti")),)
+
+
+def is_sample(series: PriceSeries) -> bool:
+    return CREDIT in series.findings

@@ -37,7 +37,9 @@ def replay_finding(replayed: Replay) -> str:
 
 
 def replay_note(basis: Components, whole: Components) -> str:
-    note = "The right edge is all that a forecast has to go on. Where it differs from the grey, later prices repainted it."
+    note = (
+        "The right edge is all that a forecast has to go on. Later prices repainted it into the grey curve."
+    )
     return note + (
         f" The replay covers the latest {len(basis.bars):,} bars."
         if len(basis.bars) < len(whole.bars)

@@ -3,7 +3,10 @@
 import numpy as np
 
 from engine.catalogue import CLASSIFIERS
+from engine.evidence.significance import share_interval
 from engine.studies.direction import CLASSES, TECHNICAL, Cell, DirectionBoard, Node
+from engine.studies.rulings import Judged, cell_key
+from engine.summaries import verdicts
 from engine.summaries.tables import Column, Table, counted, warning_for, worded
 
 DIRECTIONS = {"up": "Up", "down": "Down", "no-change": "No change"}
@@ -51,7 +54,31 @@ def warning(board: DirectionBoard) -> str:
     return f"{warning_for(board.protocol)} {SAME_DAY}" if board.protocol == "hindsight" else ""
 
 
-def finding(board: DirectionBoard) -> str:
+def finding(judged: Judged[DirectionBoard]) -> str:
+    board = judged.board
+    if not judged.rulings:
+        return _unjudged_finding(board)
+    return verdicts.overall(
+        {name(cell): judged.rulings[cell_key(cell)] for cell in board.cells}, board.bars.unit
+    )
+
+
+def evidence_table(judged: Judged[DirectionBoard]) -> Table:
+    cells = judged.board.cells
+    rulings = {", ".join(_labels(cell)): judged.rulings[cell_key(cell)] for cell in cells}
+    column = Column(
+        "Accuracy, 95% interval", "share", "Where the accuracy may lie, given the luck of the span."
+    )
+    return verdicts.evidence_table(
+        rulings, column, [interval(cell) for cell in cells], judged.board.bars.unit
+    )
+
+
+def interval(cell: Cell) -> tuple[float, float]:
+    return share_interval(cell.accuracy, cell.count)
+
+
+def _unjudged_finding(board: DirectionBoard) -> str:
     """Only cells that called every tested bar can lead: a short run is the easiest to win by luck."""
     span = (
         f"{counted(board.count, board.bars.unit)} from {worded(board.bars.times[board.first_tested], 'date')}"

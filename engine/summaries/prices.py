@@ -2,9 +2,15 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from engine.market.bars import Bars
+from engine.market.calendar import days_of
 from engine.market.series import Finding
+from engine.market.updating import UpdatePlan
 from engine.summaries.tables import Column, Table, counted, worded
+
+_ALERTS = ("short-file", "truncated", "unreadable", "conflict")
 
 
 def finding(bars: Bars) -> str:
@@ -17,7 +23,13 @@ def finding(bars: Bars) -> str:
 
 
 def heading(bars: Bars) -> str:
-    return f"{bars.rows.name}: {finding(bars)}"
+    return "\n".join([f"{bars.rows.name}: {finding(bars)}", *alerts(bars)])
+
+
+def alerts(bars: Bars) -> list[str]:
+    """The first finding of each kind that a user should not have to look for."""
+    first = {found.kind: found.message for found in reversed(bars.findings)}
+    return [first[kind] for kind in _ALERTS if kind in first]
 
 
 def source_table(bars: Bars) -> Table:
@@ -45,4 +57,23 @@ def findings_table(findings: Sequence[Finding]) -> Table:
         (Column("Date", "date"), Column("Finding")),
         [(found.date, found.message) for found in findings],
         "Your file itself is never changed." if findings else "Nothing: every row was used as it stands.",
+    )
+
+
+def revisions_table(plan: UpdatePlan) -> Table:
+    times = plan.revised_times
+    at_midnight = (times == days_of(times)).all()
+    values = (plan.before.tolist(), plan.after.tolist())
+    rows = [
+        (time, column.capitalize(), None if np.isnan(old) else old, new, new / old - 1 if old else None)
+        for time, column, old, new in zip(
+            days_of(times) if at_midnight else times, plan.revised_columns, *values, strict=True
+        )
+    ]
+    columns = (
+        *(Column("Date", "date"), Column("Price"), Column("Stored", "price")),
+        *(Column("Download", "price"), Column("Change", "return")),
+    )
+    return Table(
+        "Revised rows", columns, rows, "Updating takes the download's values. The journal stays as written."
     )

@@ -6,8 +6,8 @@ from engine.summaries.tables import Column, Table, counted
 
 PAPERS: dict[Paper, str] = {"A": "Paper A: EEMD-ANN", "B": "Paper B: random forest"}
 WHY: dict[Paper, str] = {
-    "A": "Hindsight splits the whole history into cycles first, so each cycle already knows what comes next.",
-    "B": "Hindsight calls each day from indicators that contain that day's own close.",
+    "A": "Hindsight draws the cycles through the whole history, so they know what comes next.",
+    "B": "Hindsight calls each day from indicators that already contain that day's close.",
 }
 SHUFFLING = "Shuffling puts the same moves in a random order, so nothing is left to predict."
 
@@ -31,7 +31,7 @@ def table(check: RealityCheck) -> Table:
         Column("Protocol"),
         Column("Direction", "share", "How often the direction was called rightly."),
         Column("Baseline", "share", "The same for the best baseline."),
-        Column("RMSE vs no change", "ratio"),
+        Column("Error", "ratio", "RMSE divided by that of repeating the last close."),
         Column("Tested", "count"),
     )
     rows = [

@@ -17,7 +17,7 @@ MEANINGS = {
 COLUMN = Column("Verdict", meaning=MEANINGS["Edge"].replace("It beat", "Edge: the model beat"))
 _BASELINES = {
     "no-change": "repeating the last close",
-    "drift": "following the average past return",
+    "drift": "a simple baseline, the average past return",
     "majority": "always calling the commonest move",
     "persistence": "repeating the last move",
 }
@@ -49,7 +49,7 @@ def overall(rulings: Mapping[str, Ruling], unit: str) -> str:
     if best.judgement.verdict != "no-edge" or len(rulings) == 1:
         return reason(best, label, unit)
     span = counted(max(ruling.judgement.tested for ruling in rulings.values()), unit)
-    return f"No edge: over {span}, none of the {len(rulings)} models beat every baseline by more than luck would explain."
+    return f"No edge: over {span}, none of the {len(rulings)} models clearly beat every baseline."
 
 
 def evidence_table(

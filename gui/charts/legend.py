@@ -1,5 +1,6 @@
 """A chart's legend, which doubles as the crosshair's read-out. A click on an entry hides or shows it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -21,10 +22,12 @@ class Entry:
     label: str
     colour: str
     value: str = ""
+    opacity: float = 1
 
 
 def entries(panes: Sequence[Pane], bar: int | None) -> Iterator[Entry]:
     """Every labelled layer, with its value at this bar."""
+    bands: dict[str, float] = defaultdict(float)
     for pane in panes:
         for layer in pane.layers:
             match layer:
@@ -32,7 +35,11 @@ def entries(panes: Sequence[Pane], bar: int | None) -> Iterator[Entry]:
                     yield Entry(layer.label, layer.colour, value_at(layer.values, bar, pane.kind))
                 case Band() if layer.label:
                     low, high = (value_at(values, bar, pane.kind) for values in (layer.low, layer.high))
-                    yield Entry(layer.label, layer.colour, low and f"{low} to {high}")
+                    # Bands of one colour overlap, so each inner one is darker.
+                    bands[layer.colour] += layer.opacity
+                    yield Entry(
+                        layer.label, layer.colour, low and f"{low} to {high}", min(1, bands[layer.colour])
+                    )
                 case Candles() if bar is not None:
                     for name, values in vars(layer).items():
                         yield Entry(name.capitalize(), "", value_at(values, bar, pane.kind) or "–")
@@ -72,8 +79,8 @@ class Legend(QWidget):
                 dot = _DOT if entry.colour else 0
                 box = QRectF(x, 0, dot + painter.fontMetrics().horizontalAdvance(text) + 1, self.height())
                 if dot:
-                    painter.setPen(colour(entry.colour))
-                    painter.setBrush(colour(entry.colour, 0 if hidden else 1))
+                    painter.setPen(colour(entry.colour, entry.opacity))
+                    painter.setBrush(colour(entry.colour, 0 if hidden else entry.opacity))
                     painter.drawEllipse(QPointF(x + 4.5, self.height() / 2), 3.5, 3.5)
                     self._boxes.append((box, entry.label))
                 painter.setPen(colour("muted" if hidden else "text"))

@@ -80,6 +80,7 @@ class _Stage(pg.GraphicsView):
         super().__init__(chart, background=None)
         self.setStyleSheet("background: transparent")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setAcceptDrops(False)  # A dropped file belongs to the window.
         self.pointer: float | None = None
         self.dates = DateAxis()
         self.addItem(self.dates)

@@ -6,7 +6,7 @@ from PySide6.QtGui import QPainter
 from engine.studies.direction import TECHNICAL, Cell
 from engine.summaries.direction import DIRECTIONS, IMPORTANCE, SHUFFLED, input_label, points
 from engine.summaries.tables import worded
-from gui.direction.figure import RIGHT, Figure, fill, write
+from gui.charts.figure import RIGHT, Figure, fill, write
 
 _LABELS, _VALUES, _HEADER = 112, 44, 24
 _LOWEST_ROW, _TALLEST_ROW = 16, 28

@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter
 from engine.studies.direction import CLASSES, Cell
 from engine.summaries.direction import DIRECTIONS
 from engine.summaries.tables import worded
-from gui.direction.figure import CENTRE, Figure, fill, write
+from gui.charts.figure import CENTRE, Figure, fill, write
 
 _LABELS, _HEADER, _FOOTER = 104, 28, 28
 _HAPPENED = ("Went up", "Went down", "Did not change")

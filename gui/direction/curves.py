@@ -6,7 +6,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QPen, QPolygonF
 
 from engine.studies.direction import ErrorCurves
 from engine.summaries.tables import counted, worded
-from gui.direction.figure import CENTRE, RIGHT, Figure, fill, write
+from gui.charts.figure import CENTRE, RIGHT, Figure, fill, write
 from gui.theme import colour
 
 _MEANINGS = {

@@ -30,11 +30,11 @@ class CellDetails(QWidget):
             None,
             gap=6,
         )
-        self._call_note = self._add_tab("Next call", holder(call))
+        self._call_note = self._add_tab("Call", holder(call))
         self._importance_note = self._add_tab("Importance", self.importance)
         self._confusion_note = self._add_tab("Confusion", self.confusion)
-        self._errors_note = self._add_tab("Forest size", self.errors)
-        self._tree_note = self._add_tab("The tree", self.tree)
+        self._errors_note = self._add_tab("Forest", self.errors)
+        self._tree_note = self._add_tab("Tree", self.tree)
         body = holder(column(self.tabs))
         self.setLayout(column(self.heading, self.comparison, body, gap=2, grow=body))
 

@@ -32,7 +32,7 @@ class Tile(QPushButton):
             label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.setLayout(column(None, self.accuracy, self.margin, self.verdict, None, gap=0))
         self.setCheckable(True)
-        self.setMinimumSize(104, 62)
+        self.setMinimumSize(80, 62)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
@@ -58,7 +58,7 @@ class AccuracyGrid(QWidget):
         self.tiles: dict[tuple[str, str], Tile] = {}
         self._group = QButtonGroup(self)
         grid = QGridLayout()
-        grid.setSpacing(6)
+        grid.setSpacing(4)
         for across, (model, label) in enumerate(CLASSIFIERS.items(), 1):
             grid.addWidget(_term(label), 0, across, _CENTRE)
             grid.setColumnStretch(across, 1)
@@ -68,7 +68,7 @@ class AccuracyGrid(QWidget):
                 self._group.addButton(tile)
                 grid.addWidget(tile, down, across)
         for down, label in enumerate(summary.INPUTS.values(), 1):
-            grid.addWidget(_term(label), down, 0)
+            grid.addWidget(_term(label, "note"), down, 0)
             grid.setRowStretch(down, 1)
 
         self.add_macro = button("Add a macro input…")
@@ -80,10 +80,10 @@ class AccuracyGrid(QWidget):
 
         self.baselines = {name: Text(role="figure", wrap=False) for name in summary.BASELINES}
         plain = [
-            card(row(_term(label, "muted"), None, self.baselines[name], gap=4))
+            card(column(_term(label, "muted"), self.baselines[name], gap=0))
             for name, label in summary.BASELINES.items()
         ]
-        grid.addWidget(Text("Baselines", "heading", wrap=False), 4, 0)
+        grid.addWidget(Text("Baselines", "note", wrap=False), 4, 0)
         grid.addLayout(row(*plain, gap=6), 4, 1, 1, 3)
         self._note = Text(role="note")
         self.setLayout(column(grid, self._note, gap=6, grow=grid))

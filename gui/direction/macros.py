@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QRegularExpression, Signal
+from PySide6.QtCore import QPoint, QRegularExpression, Signal
 from PySide6.QtGui import QRegularExpressionValidator
 from PySide6.QtWidgets import QLineEdit, QWidget
 
@@ -30,6 +30,8 @@ class MacroRow(QWidget):
         self.lag.setToolTip(tooltip(_LAG_MEANING))
         self.lag.setValidator(QRegularExpressionValidator(QRegularExpression("[0-9]{0,4}"), self))
         self.lag.setFixedWidth(_LAG_WIDTH)
+        for entry in (self.name, self.lag):
+            entry.setAcceptDrops(False)  # A file dropped here updates the input.
         self.remove.setAccessibleName("Remove")
         self.remove.setToolTip("Remove this input.")
         self.remove.setFixedSize(_REMOVE_WIDTH, self.lag.sizeHint().height())
@@ -86,6 +88,17 @@ class MacroList(QWidget):
         for line in spare:
             line.hide()
             line.deleteLater()
+
+    def name_at(self, on_screen: QPoint) -> str | None:
+        rows = zip(self.rows, self.macros, strict=True)
+        return next(
+            (
+                macro.name
+                for line, macro in rows
+                if line.isVisible() and line.rect().contains(line.mapFromGlobal(on_screen))
+            ),
+            None,
+        )
 
     def _add_row(self) -> None:
         line = MacroRow()

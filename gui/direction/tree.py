@@ -9,7 +9,7 @@ from PySide6.QtGui import QPainter, QPen, QPolygonF
 from engine.studies.direction import CLASSES, Node
 from engine.summaries.direction import DIRECTIONS, condition
 from engine.summaries.tables import worded
-from gui.direction.figure import RIGHT, Figure, fill, write
+from gui.charts.figure import RIGHT, Figure, fill, write
 from gui.theme import colour
 
 _LINE, _INDENT = 25, 16

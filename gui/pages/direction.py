@@ -1,17 +1,22 @@
 """The Direction page: the accuracy grid beside its baselines, and the details of one cell."""
 
-from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from engine.studies.direction import DirectionBoard
+from engine.studies.rulings import Judged, cell_key
 from engine.summaries import direction as summary
+from engine.summaries import verdicts
+from engine.summaries.tables import Table
 from gui.direction.details import CellDetails
 from gui.direction.grid import AccuracyGrid
 from gui.pages.page import Page
-from gui.widgets import Banner, card, column, holder, row
+from gui.tables import TableView
+from gui.widgets import Banner, Switch, card, column, holder, row
 
 # Fixed beforehand, since opening on the best cell would show off the luckiest.
 _OPENS_ON = (("forest", "both"), ("forest", "technical"), ("tree", "technical"))
+_NO_TESTS = "Verdicts come when the grid is full. Hindsight gets none."
 
 
 class DirectionPage(Page):
@@ -24,15 +29,31 @@ class DirectionPage(Page):
         self.grid.chosen.connect(self._choose)
         self.grid.add_macro_requested.connect(self.add_macro_requested)
         cards = row(card(self.grid), card(self.details))
-        cards.setStretch(0, 9)
-        cards.setStretch(1, 10)
-        return holder(column(self.notes, cards, gap=8, grow=cards))
+        cards.setStretch(0, 4)
+        cards.setStretch(1, 5)
+        self.tests, self.view, self._views = TableView(), Switch("Grid", "Tests"), QStackedWidget()
+        self._views.addWidget(holder(cards))
+        self._views.addWidget(card(self.tests))
+        self.view.changed.connect(self._show_view)
+        self.beside_finding.addWidget(self.view, 0, Qt.AlignmentFlag.AlignTop)
+        return holder(column(self.notes, self._views, gap=8, grow=self._views))
 
-    def present(self, result: DirectionBoard) -> None:
+    def _show_view(self) -> None:
+        self._views.setCurrentIndex(self.view.chosen == "Tests")
+
+    def present(self, shown: DirectionBoard | Judged[DirectionBoard]) -> None:
+        judged = shown if isinstance(shown, Judged) else Judged(shown, {})
+        result = judged.board
         self.warning.say(summary.warning(result))
-        self.finding.setText(summary.finding(result))
+        self.finding.setText(summary.finding(judged))
         self.notes.say("\n".join(result.notes))
         self.grid.fill(result)
+        for each in result.cells if judged.rulings else ():
+            verdict = judged.rulings[cell_key(each)].judgement.verdict
+            self.grid.tiles[each.model, each.inputs].verdict.say(verdicts.LABELS[verdict])
+        self.tests.fill(
+            summary.evidence_table(judged) if judged.rulings else Table("Tests", (), (), _NO_TESTS)
+        )
         cell = next(filter(None, (result.cell(*key) for key in self._clicked + _OPENS_ON)), None)
         if cell:
             self.grid.tiles[cell.model, cell.inputs].setChecked(True)

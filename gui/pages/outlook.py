@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from engine.arrays import Floats
 from engine.catalogue import MODELS
+from engine.market.bars import Bars
 from engine.studies.forecasts import Forecasts
 from engine.studies.outlook import LEVELS, Outlook, TooShort
 from engine.summaries import outlook as summary
@@ -51,8 +52,8 @@ class OutlookPage(Page):
         chart = card(self.chart)
         return holder(column(self._tiles, chart, self._table, gap=8, grow=chart))
 
-    def present(self, result: Outlook | TooShort | Forecasts) -> None:
-        bars, ready = result.bars, isinstance(result, Outlook)
+    def present(self, result: Outlook | TooShort | Forecasts | Bars) -> None:
+        bars, ready = result if isinstance(result, Bars) else result.bars, isinstance(result, Outlook)
         self._tiles.setVisible(ready)
         self._table.setVisible(isinstance(result, Outlook) and result.has_ranges)
         self.warning.say(summary.caveats(result, date.today()) if isinstance(result, Outlook) else "")
@@ -67,10 +68,9 @@ class OutlookPage(Page):
             self.finding.setText(
                 "Testing the models on this series' past, one bar at a time. The outlook comes next."
             )
-            lines = [
-                Line("Close", bars.close, "no-change"),
-                Line("Tested", result.values("combined"), "combined"),
-            ]
+            lines = [Line("Close", bars.close, "no-change")]
+            if isinstance(result, Forecasts):
+                lines.append(Line("Tested", result.values("combined"), "combined"))
         self.chart.draw(bars.times, [Pane(lines)])
 
     def _show(self, outlook: Outlook) -> None:
@@ -84,9 +84,9 @@ class OutlookPage(Page):
         self.chance.say(
             "Chance of a rise",
             f"{outlook.chances[-1]:.0%}" if outlook.has_ranges else "–",
-            f"over the {bars.unit}"
+            f"Over the {bars.unit}"
             if outlook.so_far is None
-            else f"at {worded(outlook.so_far, 'price')} so far",
+            else f"The {bars.unit} so far: {worded(outlook.so_far, 'price')}",
             summary.CHANCE,
         )
         self.action.say(

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 
 from engine.errors import InputError
 from engine.studies.analysis import Study, Update
-from gui.widgets import GAP, Banner, Text, column
+from gui.widgets import GAP, Banner, Text, column, row
 
 NO_FILE = "Open a price file with File > Open, or drop one on this window."
 WORKING = "Working on it. This page fills as the results arrive."
@@ -25,15 +25,18 @@ class Page(QWidget):
         self.result: Any = None
         """The last finished result."""
         self._partial: Any = None
-        self._awaited = self._dirty = False
+        self.awaited = self._dirty = False
         self.finding, self.warning, self.notice = Text(role="finding"), Banner("warning"), Banner("info")
         self.empty = Text(NO_FILE, "muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.empty.setMargin(60)
         self._content = QWidget()
         self._content.hide()
+        self.beside_finding = row(self.finding, grow=self.finding)
         body = self.build()
-        self._content.setLayout(column(self.notice, self.warning, self.finding, body, gap=8, grow=body))
+        self._content.setLayout(
+            column(self.notice, self.warning, self.beside_finding, body, gap=8, grow=body)
+        )
         self.setLayout(layout := column(self.empty, self._content))
         layout.setContentsMargins(0, GAP, 0, 0)
         self._redraw = QTimer(self, singleShot=True, interval=0)
@@ -54,11 +57,11 @@ class Page(QWidget):
 
     def expect(self) -> None:
         """A run has begun, or is about to."""
-        self._awaited = True
+        self.awaited = True
         self._fall_back(WORKING, "")
 
     def receive(self, update: Update) -> None:
-        self._awaited = not update.final
+        self.awaited = not update.final
         if isinstance(update.result, InputError):
             self._fall_back(str(update.result), f"{update.result} {OUTDATED}")
             return
@@ -70,8 +73,8 @@ class Page(QWidget):
 
     def give_up(self) -> None:
         """The run is over. If this page's result never came, show the last good one, and say so."""
-        if self._awaited:
-            self._awaited = False
+        if self.awaited:
+            self.awaited = False
             self._fall_back(STOPPED, OUTDATED)
 
     def _fall_back(self, if_empty: str, if_not: str) -> None:

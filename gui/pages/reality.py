@@ -10,7 +10,7 @@ from engine.studies.analysis import Update
 from engine.studies.audit import Audit
 from engine.studies.reality import Paper, RealityCheck
 from engine.summaries import reality as summary
-from gui.direction.figure import CENTRE, Figure, fill, write
+from gui.charts.figure import CENTRE, Figure, fill, write
 from gui.pages.page import Page
 from gui.tables import TableTabs
 from gui.theme import colour
@@ -54,7 +54,7 @@ class AccuracyBars(Figure):
                     fill(painter, bar, role, radius=3)
                     self.explain(
                         bar,
-                        f"Right on {trial.accuracy:.1%} of {trial.tested:,} bars; the baseline on {trial.baseline:.1%}.",
+                        f"Right on {trial.accuracy:.1%} of {trial.tested:,} bars; baseline {trial.baseline:.1%}.",
                     )
                     level = round(floor - reach * trial.baseline)
                     painter.setPen(QPen(colour("text"), 1, Qt.PenStyle.DashLine))

@@ -1,4 +1,4 @@
-"""What the Direction page's charts share: plain painting by colour role, and tooltips by area."""
+"""A base for charts without a time axis: plain painting by colour role, and tooltips by area."""
 
 from PySide6.QtCore import QEvent, QRectF, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent

@@ -1,0 +1,107 @@
+"""One SQLite file: how it is made, checked and written to without risk to what it already holds."""
+
+import re
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from engine.errors import InputError
+
+APPLICATION_ID = int.from_bytes(b"Sift")
+FORMAT_VERSION = 1
+_WAIT_FOR_LOCK = 10
+
+_SCHEMA = (
+    """CREATE TABLE series (
+        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        revision INTEGER NOT NULL DEFAULT 0,
+        removed INTEGER,
+        name TEXT NOT NULL,
+        choices TEXT NOT NULL,
+        jumps TEXT NOT NULL,
+        settings TEXT NOT NULL,
+        glance TEXT
+    )""",
+    """CREATE TABLE prices (
+        series_id INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
+        position INTEGER NOT NULL,
+        macro_name TEXT,
+        lag_days INTEGER,
+        rows BLOB NOT NULL,
+        PRIMARY KEY (series_id, position)
+    )""",
+    """CREATE TABLE results (
+        series_id INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
+        slot TEXT NOT NULL,
+        settings_key TEXT NOT NULL,
+        data_key TEXT NOT NULL,
+        result BLOB NOT NULL,
+        PRIMARY KEY (series_id, slot)
+    )""",
+    """CREATE TABLE journal (
+        series_id INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
+        size TEXT NOT NULL,
+        due TEXT NOT NULL,
+        entry TEXT NOT NULL,
+        PRIMARY KEY (series_id, size, due)
+    )""",
+    f"PRAGMA application_id = {APPLICATION_ID}",
+    f"PRAGMA user_version = {FORMAT_VERSION}",
+)
+
+
+class StorageError(InputError):
+    """The workspace could not be read or written. What it held before is unchanged."""
+
+
+def damaged(path: Path) -> StorageError:
+    return StorageError(f"{path.name} is damaged, or is not a Siftcast workspace. It was left untouched.")
+
+
+@contextmanager
+def connect(path: Path, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+    """A connection of its own for each use, so that any thread may ask and no lock outlasts the call."""
+    # SQLite takes a Windows network share only with its host inside the path.
+    uri = re.sub("^file://(?!/)", "file:////", path.absolute().as_uri()) + f"?mode={mode}"
+    try:
+        with closing(sqlite3.connect(uri, _WAIT_FOR_LOCK, uri=True, isolation_level=None)) as connection:
+            connection.execute("PRAGMA foreign_keys = ON")
+            yield connection
+    except sqlite3.DatabaseError as error:
+        # An error without a code is Python's own: text that does not decode.
+        code = getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT) & 0xFF
+        if code in (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR):
+            raise damaged(path) from error
+        raise StorageError(f"Cannot use {path.name}: {error}. What it already holds is safe.") from error
+
+
+@contextmanager
+def transaction(path: Path, writing: bool, mode: str = "rw") -> Iterator[sqlite3.Connection]:
+    """All or nothing: closing the connection without the commit rolls back."""
+    with connect(path, mode) as connection:
+        connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+        yield connection
+        connection.execute("COMMIT")
+
+
+def create_if_empty(path: Path) -> None:
+    with transaction(path, writing=True, mode="rwc") as connection:
+        if not connection.execute("SELECT count(*) FROM sqlite_master").fetchone()[0]:
+            for statement in _SCHEMA:
+                connection.execute(statement)
+
+
+def verify(path: Path) -> None:
+    with transaction(path, writing=False) as connection:
+        application, version = connection.execute(
+            "SELECT * FROM pragma_application_id, pragma_user_version"
+        ).fetchone()
+        if application == APPLICATION_ID and version > FORMAT_VERSION:
+            raise StorageError(
+                f"{path.name} was saved by a newer Siftcast. Update to open it; it was left untouched."
+            )
+        if (application, version) != (APPLICATION_ID, FORMAT_VERSION):
+            raise damaged(path)
+        if connection.execute("PRAGMA integrity_check(1)").fetchone()[0] != "ok":
+            raise damaged(path)

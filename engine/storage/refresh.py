@@ -1,0 +1,68 @@
+"""Studying a watched series, and writing down what comes of it."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from engine.errors import InputError
+from engine.progress import Progress
+from engine.storage.database import StorageError
+from engine.storage.workspace import StoredMemo, Watched, Workspace
+from engine.studies.analysis import AUTOMATIC, Study, Update, analyse
+from engine.studies.glance import glance_at
+from engine.studies.journal import entry_for, score_journal
+from engine.studies.outlook import Outlook
+
+
+def now() -> datetime:
+    return datetime.now(UTC)
+
+
+def refresh(
+    workspace: Workspace,
+    watched: Watched,
+    memo: StoredMemo,
+    progress: Progress,
+    studies: Collection[Study] = AUTOMATIC,
+) -> None:
+    """Like `analyse`, with the journal as one more study. A failure to save is raised only after all are shown."""
+    request, memo.unsaved = watched.request, None
+
+    def note_outlook(result: object) -> None:
+        try:
+            workspace.keep_glance(watched, glance_at(result))
+            if isinstance(result, Outlook) and (entry := entry_for(result, request, now())):
+                workspace.record(watched.id, entry)
+        except StorageError as error:
+            memo.unsaved = error
+
+    def relay(update: object) -> None:
+        assert isinstance(update, Update)
+        outlook_is_in = update.study == "outlook" and update.final
+        if outlook_is_in:
+            note_outlook(update.result)
+        progress.publish(update)
+        if outlook_is_in or update.study == "prices":
+            with suppress(StorageError):
+                progress.publish(Update("journal", score_journal(workspace.journal(watched.id), request)))
+
+    try:
+        analyse(request, memo, replace(progress, on_partial=relay), studies)
+    except InputError as error:
+        note_outlook(error)
+        raise
+    if memo.unsaved:
+        raise memo.unsaved
+
+
+def refresh_others(workspace: Workspace, progress: Progress) -> None:
+    """Give every series without a current outlook one. Publishes each id; a bad series does not stop the rest."""
+    waiting = [listed for listed in workspace.listing() if listed.glance is None]
+    for listed, part in zip(waiting, progress.without_partials().split(*[1] * len(waiting)), strict=True):
+        with suppress(InputError):
+            named = part.doing(f"Watchlist: {listed.name}")
+            refresh(
+                workspace, workspace.load(listed.id), StoredMemo(workspace, listed.id), named, ["outlook"]
+            )
+        progress.publish(listed.id)

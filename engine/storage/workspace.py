@@ -1,0 +1,263 @@
+"""A workspace: the watched series with their choices, settings, results and journal. Every change is saved at once."""
+
+import logging
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any, Self, TypeVar
+
+from pydantic import TypeAdapter
+
+from engine.market.reading.choices import ImportChoices
+from engine.settings import Settings
+from engine.storage import database
+from engine.storage.database import StorageError, damaged, transaction
+from engine.storage.packing import pack_result, pack_series, unpack_result, unpack_series
+from engine.studies.analysis import Request
+from engine.studies.direction import Macro
+from engine.studies.glance import Glance
+from engine.studies.journal import Entry
+from engine.studies.memo import METHODS_VERSION, Key, Memo
+from engine.studies.prices import JumpAnswers
+
+Value = TypeVar("Value")
+
+SUFFIX = ".siftcast"
+UNDOABLE_REMOVALS = 20
+_CHOICES, _JUMPS, _SETTINGS = TypeAdapter(ImportChoices), TypeAdapter(JumpAnswers), TypeAdapter(Settings)
+_ENTRY, _GLANCE = TypeAdapter(Entry), TypeAdapter(Glance)
+
+
+class ChangedElsewhere(StorageError):
+    """Another running copy saved this series first."""
+
+
+@dataclass(frozen=True)
+class Watched:
+    id: int
+    revision: int
+    """Counts the saves, so that one copy of the app never overwrites what another saved in between."""
+    request: Request
+    choices: ImportChoices
+
+
+@dataclass(frozen=True)
+class Listed:
+    id: int
+    name: str
+    glance: Glance | None
+    """None until the series has been studied as it now stands."""
+
+
+@dataclass(frozen=True)
+class Workspace:
+    path: Path
+
+    @classmethod
+    def open(cls, path: Path, create: bool = False) -> Self:
+        """Refuses a damaged or newer file without touching it. `create` makes it if it is missing."""
+        if create and not (path.exists() and path.stat().st_size):
+            with _file_errors(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+            database.create_if_empty(path)
+        elif not path.is_file():
+            raise StorageError(f"There is no workspace at {path}.")
+        database.verify(path)
+        workspace = cls(path)
+        for listed in workspace.listing():
+            workspace.load(listed.id)
+            workspace.journal(listed.id)
+        return workspace
+
+    @classmethod
+    def new(cls, path: Path) -> Self:
+        """An empty workspace in place of whatever is at this path."""
+        with _replacing(path) as draft:
+            database.create_if_empty(draft)
+        return cls(path)
+
+    def save_as(self, path: Path) -> "Workspace":
+        with _replacing(path) as draft, database.connect(self.path) as connection:
+            connection.execute("VACUUM INTO ?", (str(draft),))
+        return Workspace(path)
+
+    def listing(self) -> list[Listed]:
+        with self._reading() as connection:
+            rows = connection.execute("SELECT id, name, glance FROM series WHERE removed IS NULL ORDER BY id")
+            return [Listed(id, name, _current_glance(glance)) for id, name, glance in rows]
+
+    def load(self, id: int) -> Watched:
+        with self._reading() as connection:
+            query = "SELECT revision, name, choices, jumps, settings FROM series WHERE id = ?"
+            if not (row := connection.execute(query, (id,)).fetchone()):
+                raise ChangedElsewhere("This series was removed in another Siftcast window.")
+            revision, name, choices, jumps, settings = row
+            query = "SELECT macro_name, lag_days, rows FROM prices WHERE series_id = ? ORDER BY position"
+            (_, _, own), *others = connection.execute(query, (id,))
+            macros = tuple(Macro(macro, unpack_series(rows), lag) for macro, lag, rows in others)
+            series = replace(unpack_series(own), name=name)
+            request = Request(series, _unseal(_JUMPS, jumps), _unseal(_SETTINGS, settings), macros)
+            return Watched(id, revision, request, _unseal(_CHOICES, choices))
+
+    def add(self, request: Request, choices: ImportChoices) -> Watched:
+        with transaction(self.path, writing=True) as connection:
+            query = "INSERT INTO series (name, choices, jumps, settings) VALUES (?, ?, ?, ?) RETURNING id"
+            ((id,),) = connection.execute(query, _columns(request, choices)).fetchall()
+            _write_prices(connection, id, request)
+        return Watched(id, 0, request, choices)
+
+    def save(self, saved: Watched, request: Request) -> Watched:
+        """Replace what was loaded or last saved as `saved`."""
+        choices = saved.choices
+        with transaction(self.path, writing=True) as connection:
+            query = """UPDATE series SET name = ?, choices = ?, jumps = ?, settings = ?, glance = NULL,
+                revision = revision + 1 WHERE id = ? AND revision = ?"""
+            if not connection.execute(
+                query, (*_columns(request, choices), saved.id, saved.revision)
+            ).rowcount:
+                raise ChangedElsewhere(
+                    f"{request.series.name} was changed in another Siftcast window, so your last change was not saved."
+                )
+            if request.series is not saved.request.series or request.macros != saved.request.macros:
+                _write_prices(connection, saved.id, request)
+        return Watched(saved.id, saved.revision + 1, request, choices)
+
+    def remove(self, id: int) -> None:
+        """Hide the series. The latest removals can be undone; older ones are deleted."""
+        with transaction(self.path, writing=True) as connection:
+            latest = "(SELECT coalesce(max(removed), 0) FROM series)"
+            connection.execute(f"UPDATE series SET removed = {latest} + 1 WHERE id = ?", (id,))
+            connection.execute(f"DELETE FROM series WHERE removed <= {latest} - ?", (UNDOABLE_REMOVALS,))
+
+    def last_removed(self) -> Listed | None:
+        with self._reading() as connection:
+            row = connection.execute(
+                "SELECT id, name FROM series WHERE removed ORDER BY removed DESC"
+            ).fetchone()
+            return row and Listed(row[0], row[1], None)
+
+    def restore(self, id: int) -> None:
+        with transaction(self.path, writing=True) as connection:
+            connection.execute("UPDATE series SET removed = NULL WHERE id = ?", (id,))
+
+    def keep_glance(self, watched: Watched, glance: Glance) -> None:
+        with transaction(self.path, writing=True) as connection:
+            query = "UPDATE series SET glance = ?1 WHERE id = ?2 AND revision = ?3 AND glance IS NOT ?1"
+            connection.execute(query, (_seal(_GLANCE, glance), watched.id, watched.revision))
+
+    def record(self, id: int, entry: Entry) -> None:
+        """The first outlook for a bar stands; any later one is ignored."""
+        with transaction(self.path, writing=True) as connection:
+            values = (id, entry.size, entry.due, _seal(_ENTRY, entry))
+            connection.execute("INSERT OR IGNORE INTO journal VALUES (?, ?, ?, ?)", values)
+
+    def journal(self, id: int) -> list[Entry]:
+        with self._reading() as connection:
+            rows = connection.execute(
+                "SELECT entry FROM journal WHERE series_id = ? ORDER BY due, size", (id,)
+            )
+            return [_unseal(_ENTRY, entry) for (entry,) in rows]
+
+    @contextmanager
+    def _reading(self) -> Iterator[sqlite3.Connection]:
+        with transaction(self.path, writing=False) as connection:
+            try:
+                yield connection
+            except (StorageError, sqlite3.Error, MemoryError):
+                raise
+            except Exception as error:  # Damaged bytes can fail in any way that a parser can.
+                raise damaged(self.path) from error
+
+
+class StoredMemo(Memo):
+    """One series' results, read from the workspace when first wanted and written to it when made."""
+
+    def __init__(self, workspace: Workspace, id: int) -> None:
+        super().__init__()
+        self._path, self._id = workspace.path, id
+        self.unsaved: StorageError | None = None
+
+    def recall(self, slot: str) -> tuple[Key, Any] | None:
+        if super().recall(slot) is None:
+            try:
+                with transaction(self._path, writing=False) as connection:
+                    query = (
+                        "SELECT settings_key, data_key, result FROM results WHERE series_id = ? AND slot = ?"
+                    )
+                    if row := connection.execute(query, (self._id, slot)).fetchone():
+                        super().keep(slot, Key(row[0], row[1]), unpack_result(row[2]))
+            except Exception:
+                logging.getLogger(__name__).warning(
+                    "A stored result is unreadable; computing it again", exc_info=True
+                )
+        return super().recall(slot)
+
+    def keep(self, slot: str, key: Key, result: Any) -> None:
+        super().keep(slot, key, result)
+        values = (self._id, slot, key.settings, key.data, pack_result(result))
+        try:
+            with transaction(self._path, writing=True) as connection:
+                connection.execute("INSERT OR REPLACE INTO results VALUES (?, ?, ?, ?, ?)", values)
+        except StorageError as error:
+            self.unsaved = error
+
+
+def _seal(kind: TypeAdapter[Value], value: Value) -> str:
+    """JSON behind its checksum: SQLite itself would not notice a changed digit."""
+    text = kind.dump_json(value)
+    return f"{zlib.crc32(text):08x} {text.decode()}"
+
+
+def _unseal(kind: TypeAdapter[Value], sealed: str) -> Value:
+    checksum, _, text = sealed.partition(" ")
+    if checksum != f"{zlib.crc32(text.encode()):08x}":
+        raise ValueError("The checksum does not match")
+    return kind.validate_json(text)
+
+
+def _current_glance(sealed: str | None) -> Glance | None:
+    glance = _unseal(_GLANCE, sealed) if sealed else None
+    return glance if glance and glance.methods_version == METHODS_VERSION else None
+
+
+def _columns(request: Request, choices: ImportChoices) -> tuple[str, ...]:
+    sealed = _seal(_CHOICES, choices), _seal(_JUMPS, request.jumps), _seal(_SETTINGS, request.settings)
+    return request.series.name, *sealed
+
+
+def _write_prices(connection: sqlite3.Connection, id: int, request: Request) -> None:
+    parts = [
+        (None, None, request.series),
+        *((macro.name, macro.lag_days, macro.series) for macro in request.macros),
+    ]
+    connection.execute("DELETE FROM prices WHERE series_id = ?", (id,))
+    for position, (name, lag, series) in enumerate(parts):
+        connection.execute(
+            "INSERT INTO prices VALUES (?, ?, ?, ?, ?)", (id, position, name, lag, pack_series(series))
+        )
+
+
+@contextmanager
+def _file_errors(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"Cannot write {path}: {(error.strerror or str(error)).lower()}.") from error
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """A draft that takes the path's place only once it is whole and on disk."""
+    with _file_errors(path), TemporaryDirectory(dir=path.parent, prefix=".siftcast-") as folder:
+        draft = Path(folder) / path.name
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        # SQLite would play a journal left by the old file into the new one.
+        path.with_name(f"{path.name}-journal").unlink(missing_ok=True)
+        draft.replace(path)

@@ -1,0 +1,36 @@
+"""Settings that reproduce the two papers."""
+
+from dataclasses import dataclass
+from datetime import date
+
+import numpy as np
+
+from engine.market.series import PriceSeries
+from engine.settings import BarSettings, ForecastSettings, Settings, TradingSettings
+
+_SLACK = np.timedelta64(10, "D")
+
+
+@dataclass(frozen=True)
+class Preset:
+    start: date
+    end: date
+    model: str
+
+    def settings_for(self, series: PriceSeries) -> Settings:
+        """Hindsight on the paper's dates, or on all of a series that does not span them."""
+        spans = (
+            series.times[0] - _SLACK <= np.datetime64(self.start)
+            and np.datetime64(self.end) <= series.times[-1] + _SLACK
+        )
+        return Settings(
+            bars=BarSettings(start=self.start, end=self.end) if spans else BarSettings(),
+            forecast=ForecastSettings(protocol="hindsight"),
+            trading=TradingSettings(model=self.model),
+        )
+
+
+PRESETS = {
+    "Paper A: EEMD-ANN, with hindsight": Preset(date(2007, 9, 1), date(2015, 12, 31), "eemd-ann"),
+    "Paper B: classifiers, with hindsight": Preset(date(2007, 4, 17), date(2012, 3, 18), "tree"),
+}

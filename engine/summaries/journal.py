@@ -1,0 +1,71 @@
+"""The journal in words."""
+
+from collections.abc import Sequence
+from datetime import UTC
+
+import numpy as np
+
+from engine.studies.journal import Scored, Status
+from engine.summaries import verdicts
+from engine.summaries.tables import Column, Table, counted
+
+_STATUS: dict[Status, str] = {"waiting": "Waiting", "late": "Too late"}
+_MEANINGS = verdicts.MEANINGS | {
+    "Waiting": "Its bar is not in the prices yet. Drop a newer download on the window to score it.",
+    "Too late": "It was recorded when its bar may already have closed, so it never counts.",
+}
+_FEWEST_TELLING = 30
+
+
+def finding(journal: Sequence[Scored]) -> str:
+    scored = [each for each in journal if each.status == "scored"]
+    if scored:
+        held, right = sum(bool(each.held(80)) for each in scored), sum(bool(each.right) for each in scored)
+        return (
+            f"Of {counted(len(scored), 'outlook')} made in time, {held} ended inside the 80% range and {right} had "
+            f"the direction right.{' That is too few to judge by.' if len(scored) < _FEWEST_TELLING else ''}"
+        )
+    if waiting := [each for each in journal if each.status == "waiting"]:
+        return (
+            f"Nothing is scored yet. Come back with the prices for {waiting[0].entry.due.replace('T', ' ')}."
+        )
+    if journal:
+        return (
+            "No outlook counts yet: each came after its bar had closed. Add current prices to start a record."
+        )
+    return (
+        "The journal is empty. The first outlook for each coming bar is written down here, and scored later."
+    )
+
+
+def table(journal: Sequence[Scored]) -> Table:
+    columns = (
+        Column("Recorded (UTC)", "date", "The clock time at which the outlook was first made."),
+        Column("For", "date", "The close that it was about."),
+        Column("Bars"),
+        Column("Forecast", "return"),
+        Column("80% range", "return"),
+        Column("Outcome", "return"),
+        Column("Verdict", meaning="As it stood then."),
+        Column("Result", meaning="Whether the outcome lay inside the 80% range."),
+    )
+    rows = [
+        (
+            np.datetime64(each.entry.recorded.astimezone(UTC).replace(tzinfo=None), "m"),
+            np.datetime64(each.entry.due),
+            each.entry.size.capitalize(),
+            each.entry.move,
+            each.entry.ranges[80],
+            each.outcome,
+            verdicts.LABELS[each.entry.verdict],
+            _STATUS.get(each.status) or ("In range" if each.held(80) else "Outside"),
+        )
+        for each in reversed(journal)
+    ]
+    return Table(
+        "Journal",
+        columns,
+        rows,
+        "Each bar's first outlook stands. Later settings never rewrite it.",
+        _MEANINGS,
+    )

@@ -1,0 +1,43 @@
+"""Where the app keeps a user's things, and what it remembers between runs."""
+
+import os
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+from platformdirs import user_data_path
+from PySide6.QtCore import QSettings
+
+_MOST_RECENT = 8
+
+
+@dataclass(frozen=True)
+class Home:
+    folder: Path
+
+    @classmethod
+    def of_user(cls) -> Self:
+        return cls(Path(os.environ.get("SIFTCAST_HOME") or user_data_path("Siftcast", appauthor=False)))
+
+    @property
+    def default_workspace(self) -> Path:
+        return self.folder / "Default.siftcast"
+
+    @property
+    def log(self) -> Path:
+        return self.folder / "siftcast.log"
+
+    @cached_property
+    def preferences(self) -> QSettings:
+        return QSettings(str(self.folder / "preferences.ini"), QSettings.Format.IniFormat)
+
+    def text(self, key: str, default: str = "") -> str:
+        return str(self.preferences.value(key, default))
+
+    def recent_workspaces(self) -> list[Path]:
+        return [Path(line) for line in self.text("recent").splitlines()]
+
+    def note_workspace(self, path: Path) -> None:
+        paths = dict.fromkeys([path.absolute(), *self.recent_workspaces()])
+        self.preferences.setValue("recent", "\n".join(map(str, list(paths)[:_MOST_RECENT])))
