@@ -13,6 +13,7 @@ from engine.settings import (
     BarSettings,
     ComponentSettings,
     CostSettings,
+    DirectionSettings,
     ForecastSettings,
     OutlookSettings,
     ProtocolSettings,
@@ -248,6 +249,55 @@ def screen(
 
     chosen = Settings(bars=bars, scoring=scoring, costs=costs, forecast=settings, sift=sift, run=run)
     outlooks.screen(inputs.each_series(files, choices, bars, jumps), chosen, as_json)
+
+
+@app.command()
+@command
+def report(
+    files: Files = None,
+    *,
+    out: Annotated[Path, typer.Option(metavar="X.pdf|X.html|X.xlsx", help="The file to write.")],
+    reality: Annotated[bool, typer.Option("--reality-check", help="Add the reality check.")] = False,
+    audited: Annotated[
+        bool, typer.Option("--audit", help="Add the look-ahead audit, which is slow.")
+    ] = False,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    macros: Macros = None,
+    lags: MacroLags = None,
+    money: OutlookSettings,
+    bars: BarSettings,
+    components: ComponentSettings,
+    settings: ForecastSettings,
+    scoring: ScoreSettings,
+    trading: TradingSettings,
+    costs: CostSettings,
+    sift: SiftSettings,
+    run: RunSettings,
+    choices: ImportChoices,
+) -> None:
+    """Write the verdicts, charts, transactions and settings to a PDF, an HTML page or a workbook."""
+    from cli import inputs, reports
+    from engine.studies.analysis import Request
+
+    reports.prepare(out, files or (), macros or ())
+    if trading.model not in CLASSIFIERS:
+        settings = settings.changed(models=(*settings.models, trading.model))
+    chosen = Settings(
+        outlook=money,
+        bars=bars,
+        components=components,
+        sift=sift,
+        forecast=settings,
+        scoring=scoring,
+        direction=DirectionSettings(test_from=scoring.test_from),
+        trading=trading,
+        costs=costs,
+        run=run,
+    )
+    series, answers = inputs.read_series(files, choices), inputs.jump_answers(jumps or ())
+    request = Request(series, answers, chosen, inputs.read_macros(files, macros, lags))
+    reports.report(request, choices, out, reality, audited, as_json)
 
 
 @app.command()

@@ -33,14 +33,14 @@ def read_bars(
     daily: bool = False,
 ) -> Bars:
     select = select_daily_bars if daily else select_bars
-    return select(read_series(files, choices), settings, _jump_answers(jumps or ()))
+    return select(read_series(files, choices), settings, jump_answers(jumps or ()))
 
 
 def each_series(
     files: Sequence[Path] | None, choices: ImportChoices, settings: BarSettings, jumps: Sequence[str] | None
 ) -> list[tuple[str, Callable[[], Bars]]]:
     """For each file its name, and a way to read its bars."""
-    answers = _jump_answers(jumps or ())
+    answers = jump_answers(jumps or ())
 
     def bars_of(read: Callable[[], PriceSeries]) -> Bars:
         series = read()
@@ -62,7 +62,7 @@ def read_macros(
     return direction.read_macros(macros or (), lags or ()) if files or macros else sample_macros()
 
 
-def _jump_answers(texts: Sequence[str]) -> JumpAnswers:
+def jump_answers(texts: Sequence[str]) -> JumpAnswers:
     by_date, others = {}, None
     for text in texts:
         day, _, answer = text.rpartition("=")

@@ -1,6 +1,8 @@
 """Light and dark themes. Everything is coloured by role, such as "muted" or a model's name."""
 
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -25,9 +27,22 @@ _PALETTE = {
     "accent": (_ROLE.Link, _ROLE.Accent),
     "border": (_ROLE.Mid, _ROLE.Dark, _ROLE.Light),
 }
+_borrowed: list[Theme] = []
+
+
+@contextmanager
+def painting_in(theme: Theme) -> Iterator[None]:
+    """Answer `colour` from this theme for a moment, leaving the window as it is. No events may run meanwhile."""
+    _borrowed.append(theme)
+    try:
+        yield
+    finally:
+        _borrowed.pop()
 
 
 def current_theme() -> Theme:
+    if _borrowed:
+        return _borrowed[-1]
     return "dark" if QApplication.palette().window().color().lightness() < 128 else "light"
 
 

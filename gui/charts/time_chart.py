@@ -149,6 +149,10 @@ class TimeChart(QWidget):
             column(row(self.legend, *controls, grow=self.legend), self._stage, gap=4, grow=self._stage)
         )
 
+    @property
+    def times(self) -> Times:
+        return self._stage.dates.times
+
     def draw(self, times: Times, panes: Sequence[Pane], first_in_view: int = 0) -> None:
         """Show these panes. The user's pan and zoom survive while the dates and the starting view are the same."""
         stage, home = (

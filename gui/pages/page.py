@@ -24,6 +24,8 @@ class Page(QWidget):
         super().__init__()
         self.result: Any = None
         """The last finished result."""
+        self.shown: Any = None
+        """The result that the widgets hold, which may be a partial one."""
         self._partial: Any = None
         self.awaited = self._dirty = False
         self.finding, self.warning, self.notice = Text(role="finding"), Banner("warning"), Banner("info")
@@ -97,7 +99,7 @@ class Page(QWidget):
         if not self._dirty:
             return
         self._dirty = False
-        shown = self.result if self._partial is None else self._partial
+        self.shown = shown = self.result if self._partial is None else self._partial
         if shown is not None:
             self.present(shown)
         self.empty.setVisible(shown is None)

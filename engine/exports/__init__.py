@@ -1,0 +1,1 @@
+"""Results as files: tables as text, and the report's content, HTML and workbook."""

@@ -1,0 +1,186 @@
+"""The report as a workbook: a sheet for each section, then the numbers behind the charts."""
+
+import io
+import math
+import struct
+from collections.abc import Mapping
+from dataclasses import replace
+from datetime import date, datetime
+from functools import cache
+from typing import Any
+
+from engine.exports.cells import Cell, flattened, printable
+from engine.exports.data import bar_by_bar, unworded
+from engine.exports.report import Chart, Figures, Report, Section
+from engine.progress import Progress
+from engine.studies.outlook import Outlook
+from engine.summaries.tables import Column, Kind, Table, price_decimals
+
+MOST_ROWS = 1_048_576
+_FIRST_DATE = date(1900, 3, 1)  # Excel has no earlier dates, or counts them wrongly.
+_FORMATS = {
+    "share": "0.0%",
+    "return": "+0.00%;-0.00%;0.00%",
+    "ratio": "0.000",
+    "number": "#,##0.00",
+    "count": "#,##0",
+    "p": "0.000",
+    "money": "+#,##0;-#,##0;0",
+}
+_IMAGE_WIDTH, _ROW_PIXELS = 900, 20
+_NARROWEST, _WIDEST, _PROSE_COLUMNS = 13, 100, 9
+
+
+def workbook_bytes(
+    report: Report, pngs: Mapping[Chart, bytes], colours: Mapping[str, str], progress: Progress
+) -> bytes:
+    """Sheet names are our own, and text is only ever written as a string, so nothing becomes a formula."""
+    import xlsxwriter
+
+    content = io.BytesIO()
+    book = xlsxwriter.Workbook(content, {"in_memory": True, "remove_timezone": True})
+    book.set_properties({"title": f"{report.name}: Siftcast report", "comments": report.imprint})
+    data: dict[str, tuple[Table, str]] = {}
+    for section in report.sections:
+        sheet = _Sheet(book, section.title, colours, progress)
+        sheet.section(report, section, pngs)
+        # A stale outlook's caveat concerns its last row alone, and stands on the first sheet.
+        if table := bar_by_bar(section.result):
+            data[table.title] = table, "" if isinstance(section.result, Outlook) else section.warning
+    for title, (table, warning) in data.items():
+        _Sheet(book, title, colours, progress).data(flattened(table, warning))
+    book.close()
+    return content.getvalue()
+
+
+class _Sheet:
+    def __init__(self, book: Any, title: str, colours: Mapping[str, str], progress: Progress) -> None:
+        self._cells, self._colours, self._progress = book.add_worksheet(title), colours, progress
+        self._style = cache(lambda **properties: book.add_format({"valign": "top", **properties}))
+        self._row = 0
+        self._widths: dict[int, int] = {}
+        self._prose: list[tuple[int, str, int]] = []
+        self._cells.set_landscape()
+        self._cells.fit_to_pages(1, 0)
+
+    def section(self, report: Report, section: Section, pngs: Mapping[Chart, bytes]) -> None:
+        colours = self._colours
+        self._cells.hide_gridlines(2)
+        self._say(f"{report.name}: {section.title}", 16, bold=True)
+        self._say(f"{report.advice} {report.imprint}", 9, font_color=colours["muted"])
+        self._row += 1
+        for warning in (report.alerts if section is report.sections[0] else "", section.warning):
+            self._say(warning, font_color=colours["warning"], bg_color=colours["warning_tint"])
+        self._say(section.finding, 12, bold=True)
+        for block in section.blocks:
+            self._row += 1
+            if isinstance(block, str):
+                self._say(block)
+            elif isinstance(block, Chart):
+                self._image(block, pngs[block])
+            elif isinstance(block, Figures):
+                self._table(_headline(section.result))
+            else:
+                table = flattened(unworded(block, section.result))
+                self._say(section.heading(block), bold=True)
+                self._table(table)
+                self._say(table.note, 9, font_color=colours["muted"])
+        self._fit()
+
+    def data(self, table: Table) -> None:
+        self._table(table)
+        self._cells.freeze_panes(1, 1)
+        self._cells.repeat_rows(0)
+        self._fit()
+
+    def _say(self, text: str, size: int = 11, **style: Any) -> None:
+        if text:
+            look = self._style(font_size=size, text_wrap=True, align="left", reading_order=1, **style)
+            self._cells.merge_range(self._row, 0, self._row, _PROSE_COLUMNS - 1, "", look)
+            self._cells.write_string(self._row, 0, printable(text), look)
+            self._prose.append((self._row, text, size))
+            self._row += 1
+
+    def _image(self, chart: Chart, png: bytes) -> None:
+        width, height = struct.unpack(">II", png[16:24])
+        scale = _IMAGE_WIDTH / width
+        options = {"x_scale": scale, "y_scale": scale, "description": chart.title, "object_position": 2}
+        self._cells.insert_image(self._row, 0, "chart.png", {"image_data": io.BytesIO(png), **options})
+        self._row += math.ceil(height * scale / _ROW_PIXELS)
+
+    def _table(self, table: Table) -> None:
+        if not table.rows:
+            return
+        # The spare rows hold the header and the remark below.
+        room = MOST_ROWS - self._row - 3
+        left_out = max(0, len(table.rows) - room)
+        table = replace(table, rows=table.rows[left_out:])
+        for index, column in enumerate(table.columns):
+            self._progress.check()
+            cells = [row[index] for row in table.rows]
+            align = "left" if column.kind in ("text", "date") else "right"
+            header = self._style(
+                bold=True, text_wrap=True, align=align, indent=1, bg_color=self._colours["tint"]
+            )
+            self._cells.write_string(self._row, index, column.label, header)
+            number_format = _number_format(column.kind, cells)
+            for row, cell in enumerate(cells, self._row + 1):
+                self._write(row, index, cell, align, number_format)
+            texts = (table.text(row, index) for row in (0, len(cells) - 1))
+            longest = max(
+                map(len, [*texts, column.label[:18], *(cell for cell in cells if isinstance(cell, str))])
+            )
+            self._widths[index] = max(self._widths.get(index, 0), min(_WIDEST, longest + 4))
+        self._row += len(table.rows) + 1
+        if left_out:
+            self._say(
+                f"A sheet cannot hold the earliest {left_out:,} rows. Save the chart's data as CSV for all."
+            )
+
+    def _write(self, row: int, column: int, cell: Cell, align: str, number_format: str) -> None:
+        if isinstance(cell, date) and cell.toordinal() < _FIRST_DATE.toordinal():
+            cell = str(cell)
+        if isinstance(cell, str):
+            look = self._style(align=align, indent=1, text_wrap=len(cell) + 4 > _WIDEST, num_format="General")
+            self._cells.write_string(row, column, cell, look)
+        elif isinstance(cell, date):
+            pattern = "yyyy-mm-dd hh:mm" if isinstance(cell, datetime) else "yyyy-mm-dd"
+            self._cells.write_datetime(
+                row, column, cell, self._style(align=align, indent=1, num_format=pattern)
+            )
+        elif cell is not None:
+            self._cells.write_number(
+                row, column, cell, self._style(align=align, indent=1, num_format=number_format)
+            )
+
+    def _fit(self) -> None:
+        count = max(_PROSE_COLUMNS, len(self._widths))
+        widths = [max(_NARROWEST, self._widths.get(index, 0)) for index in range(count)]
+        for index, width in enumerate(widths):
+            self._cells.set_column(index, index, width)
+        # Excel does not size the row of a merged cell to its text.
+        for row, text, size in self._prose:
+            lines = math.ceil(len(text) * size / 10.5 / sum(widths[:_PROSE_COLUMNS]))
+            self._cells.set_row(row, 1.35 * size * lines + 3)
+
+
+def _number_format(kind: Kind, cells: list[Any]) -> str:
+    if kind != "price":
+        return _FORMATS.get(kind, "General")
+    largest = max((abs(cell) for cell in cells if isinstance(cell, float)), default=1)
+    return "#,##0." + "0" * price_decimals(largest)
+
+
+def _headline(outlook: object) -> Table:
+    """The outlook's headline figures as numbers."""
+    assert isinstance(outlook, Outlook)
+    bars = outlook.bars
+    facts = {
+        Column("Made", "date"): bars.times[-1],
+        Column("Last close", "price"): bars.close[-1],
+        Column("Forecast for", "date"): bars.next_time(),
+        Column("Forecast", "price"): outlook.forecasts[-1],
+        Column("Expected move", "return"): outlook.expected_move,
+        Column("Chance of a rise", "share"): outlook.chances[-1],
+    }
+    return flattened(Table("", tuple(facts), [tuple(facts.values())]))

@@ -1,0 +1,1 @@
+"""Tables, charts and reports on their way out of the window."""

@@ -1,0 +1,163 @@
+"""Gives every table and chart in a window its ways out: a context menu, Ctrl+C and the Export menu."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, QStandardPaths, Signal
+from PySide6.QtGui import QContextMenuEvent, QKeySequence, QShortcut
+from PySide6.QtWidgets import QApplication, QFileDialog, QMenu, QWidget
+
+from engine.errors import InputError
+from engine.exports.cells import clipboard_text, csv_bytes
+from engine.exports.data import bar_by_bar, warning_of
+from engine.exports.files import save, suggested_name
+from engine.studies.outlook import Outlook
+from engine.summaries.tables import HINDSIGHT_WARNING, Table, counted, sentence
+from gui.charts.time_chart import TimeChart
+from gui.exporting.pictures import Picture, picture_of
+from gui.exporting.widgets import (
+    Chart,
+    Exportable,
+    caption_of,
+    enclosing,
+    has_content,
+    result_of,
+    table_of,
+    title_of,
+)
+from gui.pages.page import Page
+from gui.tables import TableView
+
+
+@dataclass(frozen=True)
+class ExportContext:
+    name: str
+    """The series that the window shows."""
+    hindsight: bool = False
+    """Labels everything as not tradable. A page that shows a hindsight result is labelled in any case."""
+    sources: Sequence[Path] = ()
+    """Files that an export must never replace."""
+
+
+class ExportMenus(QObject):
+    done = Signal(str)
+    failed = Signal(str)
+
+    def __init__(self, window: QWidget, context: Callable[[], ExportContext]) -> None:
+        super().__init__(window)
+        self._context = context
+        self.folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.DocumentsLocation))
+        """Where the next file is suggested."""
+        # A right-click that no widget takes rises to the window, so later widgets are covered too.
+        window.installEventFilter(self)
+        self._copy = QShortcut(QKeySequence.StandardKey.Copy, window, self._copy_focused)
+        self._copy.setEnabled(False)
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
+
+    def fill(self, menu: QMenu, page: QWidget) -> None:
+        """Add a submenu for each of the page's charts and tables, in place of those that were added before."""
+        for action in menu.actions():
+            if action.data() == __name__:
+                menu.removeAction(action)
+        for old in menu.findChildren(QObject, __name__):
+            old.deleteLater()
+        found = [each for each in page.findChildren(QWidget) if has_content(each, page)]
+        for widget in sorted(found, key=lambda each: not isinstance(each, Chart)):
+            kind = "chart" if isinstance(widget, Chart) else "table"
+            entry = QMenu(f"{title_of(widget)} ({kind})".replace("&", "&&"), menu)
+            entry.setObjectName(__name__)
+            menu.addMenu(entry).setData(__name__)
+            self._offer(entry, widget)
+        if not found:
+            nothing = menu.addAction("This page has no table or chart yet")
+            nothing.setEnabled(False)
+            nothing.setObjectName(__name__)
+            nothing.setData(__name__)
+
+    def ask_path(self, title: str, suffix: str, name: str | None = None) -> Path | None:
+        """`name` replaces the series' name in the suggested file name."""
+        kind = suffix[1:]
+        dialog = QFileDialog(
+            self._window, f"Save as {kind.upper()}", str(self.folder), f"{kind.upper()} (*{suffix})"
+        )
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setDefaultSuffix(kind)
+        dialog.selectFile(suggested_name(self._context().name if name is None else name, title, suffix))
+        path = Path(dialog.selectedFiles()[0]) if dialog.exec() else None
+        dialog.deleteLater()
+        self.folder = path.parent if path else self.folder
+        return path
+
+    def save_table(self, table: Table, warning: str = "", name: str = "") -> None:
+        """For a table that belongs to no one series, unless that is named."""
+        self._save(table.title, ".csv", csv_bytes(table, warning), name)
+
+    def copy_table(self, table: Table, warning: str = "") -> None:
+        QApplication.clipboard().setText(clipboard_text(table, warning))
+        self.done.emit(f"Copied {table.title}: {counted(len(table.rows), 'row')}.")
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QContextMenuEvent):
+            return False
+        widget = enclosing(self._window.childAt(event.pos()), Exportable)
+        if not widget or not has_content(widget, self._window):
+            return False
+        menu = QMenu(self._window)
+        menu.aboutToHide.connect(menu.deleteLater)
+        self._offer(menu, widget)
+        menu.popup(event.globalPos())
+        return True
+
+    @property
+    def _window(self) -> Any:
+        return self.parent()
+
+    def _offer(self, menu: QMenu, widget: QWidget) -> None:
+        """The content is taken now, since a running study may replace the widget before the user has chosen."""
+        name, result, warning = self._context().name, result_of(widget), self._warning(widget)
+        if not isinstance(widget, Chart):
+            table = table_of(widget)
+            menu.addAction("&Copy table", partial(self.copy_table, table, warning))
+            menu.addAction("&Save as CSV…", partial(self.save_table, table, warning, name))
+            return
+        picture = picture_of(widget, f"{name}: {title_of(widget)}" if name else title_of(widget))
+        picture = replace(picture, caption=caption_of(widget), warning=warning)
+        menu.addAction("&Copy image", partial(self._copy_picture, picture))
+        menu.addAction("Save as &PNG…", lambda: self._save(title_of(widget), ".png", picture.png(), name))
+        menu.addAction("Save as &SVG…", lambda: self._save(title_of(widget), ".svg", picture.svg(), name))
+        if isinstance(widget, TimeChart) and (data := bar_by_bar(result)):
+            # A stale outlook's caveat does not concern its past rows.
+            caveat = "" if isinstance(result, Outlook) else warning
+            menu.addAction("Save &data as CSV…", partial(self.save_table, data, caveat, name))
+
+    def _warning(self, widget: QWidget) -> str:
+        warning = warning_of(result_of(widget), date.today())
+        forced = self._context().hindsight and enclosing(widget, Page) and "Hindsight" not in warning
+        return sentence(HINDSIGHT_WARNING if forced else "", warning)
+
+    def _copy_picture(self, picture: Picture) -> None:
+        QApplication.clipboard().setImage(picture.image())
+        self.done.emit("Copied the chart.")
+
+    def _save(self, title: str, suffix: str, content: bytes, name: str) -> None:
+        if path := self.ask_path(title, suffix, name):
+            try:
+                save(path, content, self._context().sources)
+            except InputError as error:
+                self.failed.emit(str(error))
+            else:
+                self.done.emit(f"Saved {path}")
+
+    def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
+        """Everywhere but in a table, Ctrl+C keeps its usual meaning."""
+        self._copy.setEnabled(enclosing(focused, TableView) is not None)
+
+    def _copy_focused(self) -> None:
+        if view := enclosing(QApplication.focusWidget(), TableView):
+            self.copy_table(table_of(view), self._warning(view))

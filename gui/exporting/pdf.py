@@ -1,0 +1,213 @@
+"""The report on A4 pages, with text and charts as vectors. Lengths are in pixels, 96 to the inch."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF
+from PySide6.QtGui import QFontMetricsF, QPageSize, QPainter, QPdfWriter
+
+from engine.exports.report import Chart, Figures, Report, Section
+from engine.summaries.tables import Table
+from gui.charts.figure import fill
+from gui.exporting.paragraph import Paragraph, font_of
+from gui.exporting.pictures import Picture
+
+_LEFT, _TOP, _WIDTH, _HEIGHT = 54, 50, 686, 1000
+_PADDING = 6
+_TABLE_SIZES = (10, 9, 8, 7, 6)
+_ROWS_KEPT_TOGETHER, _ROWS_AT_AN_END = 14, 3
+_LONGEST_UNWRAPPED = 150
+
+
+@dataclass(frozen=True)
+class _Strip:
+    """A slice of the page's width that is never split."""
+
+    height: float
+    paint: Callable[[QPainter], None]
+    gap: float = 0
+    """The room above it, except at the top of a page."""
+    with_next: bool = False
+    reprise: tuple["_Strip", ...] = ()
+    """What goes above it if it starts a page."""
+
+
+def pdf_bytes(report: Report, pictures: Mapping[Chart, Picture]) -> bytes:
+    strips = [
+        *_masthead(report),
+        *(strip for section in report.sections for strip in _section(section, pictures)),
+    ]
+    pages = _paginate(strips)
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    writer = QPdfWriter(buffer)
+    writer.setTitle(f"{report.name}: Siftcast report")
+    writer.setCreator(f"Siftcast {report.version}")
+    writer.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+    writer.setPageMargins(QMarginsF())
+    writer.setResolution(96)
+    with QPainter(writer) as painter:
+        for number, page in enumerate(pages, 1):
+            if number > 1:
+                writer.newPage()
+            for top, strip in [*page, (_HEIGHT + 16, _footer(report, f"{number} / {len(pages)}"))]:
+                painter.save()
+                painter.translate(_LEFT, _TOP + round(top))
+                strip.paint(painter)
+                painter.restore()
+    return bytes(buffer.data().data())
+
+
+def _paginate(strips: list[_Strip]) -> list[list[tuple[float, _Strip]]]:
+    pages: list[list[tuple[float, _Strip]]] = [[]]
+    top = 0.0
+    for index, strip in enumerate(strips):
+        needed, last = strip.gap + strip.height, index
+        if not index or not strips[index - 1].with_next:
+            while strips[last].with_next and last + 1 < len(strips):
+                last += 1
+                needed += strips[last].gap + strips[last].height
+        placed = [strip]
+        if top and top + needed > _HEIGHT:
+            pages.append([])
+            top, placed = 0, [*strip.reprise, strip]
+        for each in placed:
+            top += each.gap if top else 0
+            pages[-1].append((top, each))
+            top += each.height
+    return pages
+
+
+def _text(text: str, size: int, role: str = "text", bold: bool = False, gap: float = 0) -> _Strip:
+    paragraph = Paragraph(text, _WIDTH, size, role, bold)
+    return _Strip(paragraph.height, lambda painter: paragraph.draw(painter, 0, 0), gap)
+
+
+def _rule(role: str, thickness: float, gap: float) -> _Strip:
+    area = QRectF(0, 0, _WIDTH, thickness)
+    return _Strip(thickness, lambda painter: fill(painter, area, role, radius=0), gap, with_next=True)
+
+
+def _masthead(report: Report) -> list[_Strip]:
+    return [
+        _text("SIFTCAST REPORT", 10, "accent", bold=True),
+        _text(report.name[:200], 26, bold=True),
+        _text(f"{report.subtitle} {report.advice}", 11, "muted"),
+        *([_warning(report.alerts)] if report.alerts else []),
+    ]
+
+
+def _footer(report: Report, page: str) -> _Strip:
+    def paint(painter: QPainter) -> None:
+        name = report.name if len(report.name) <= 40 else f"{report.name[:39]}…"
+        _rule("border", 0.7, 0).paint(painter)
+        Paragraph(report.advice, _WIDTH, 9, "muted").draw(painter, 0, 5)
+        Paragraph(report.imprint, _WIDTH, 9, "muted").draw(painter, 0, 18)
+        Paragraph(name, _WIDTH, 9, "muted", right=True).draw(painter, 0, 5)
+        Paragraph(page, _WIDTH, 9, "muted", right=True).draw(painter, 0, 18)
+
+    return _Strip(0, paint)
+
+
+def _section(section: Section, pictures: Mapping[Chart, Picture]) -> Iterator[_Strip]:
+    lead = [_text(section.title, 17, bold=True, gap=22), _rule("accent", 1.2, 2)]
+    if section.warning:
+        lead.append(_warning(section.warning))
+    if section.finding:
+        lead.append(_text(section.finding, 13, gap=8))
+    for strip in lead:
+        yield replace(strip, with_next=bool(section.blocks) or strip is not lead[-1])
+    for block in section.blocks:
+        if isinstance(block, str):
+            yield _text(block, 11, gap=8)
+        elif isinstance(block, Figures):
+            yield _Strip(66, partial(_paint_figures, block), 10)
+        elif isinstance(block, Chart):
+            picture = replace(pictures[block], width=_WIDTH, title_size=12)
+            yield _Strip(picture.size.height(), picture.paint, 14)
+        else:
+            yield from _table(block, section.heading(block))
+
+
+def _warning(text: str) -> _Strip:
+    paragraph = Paragraph(text, _WIDTH - 20, 11, "warning")
+
+    def paint(painter: QPainter) -> None:
+        fill(painter, QRectF(0, 0, _WIDTH, paragraph.height + 12), "warning_tint", radius=5)
+        paragraph.draw(painter, 10, 6)
+
+    return _Strip(paragraph.height + 12, paint, 8)
+
+
+def _paint_figures(figures: Figures, painter: QPainter) -> None:
+    width = (_WIDTH + 8) / len(figures.items) - 8
+    for index, (label, value, remark) in enumerate(figures.items):
+        left, room = index * (width + 8), width - 20
+        fill(painter, QRectF(left, 0, width, 66), "window", radius=6)
+        Paragraph(label, room, _fitting(label, room, 10), "muted").draw(painter, left + 10, 7)
+        Paragraph(value, room, _fitting(value, room, 19, True), bold=True).draw(painter, left + 10, 20)
+        Paragraph(remark, room, _fitting(remark, room, 10), "muted").draw(painter, left + 10, 46)
+
+
+def _fitting(text: str, width: float, size: int, bold: bool = False) -> int:
+    """The largest size up to this one at which the text takes one line."""
+    return min(size, int(size * (width - 2) / QFontMetricsF(font_of(size, bold)).horizontalAdvance(text)))
+
+
+def _table(table: Table, heading: str) -> Iterator[_Strip]:
+    if heading:
+        yield replace(_text(heading, 12, bold=True, gap=14), with_next=True)
+    count = len(table.rows)
+    texts = [[table.text(row, index) for index in range(len(table.columns))] for row in range(count)]
+    size, widths = _column_widths(table, texts)
+
+    def line(cells: list[str], role: str, background: str) -> _Strip:
+        paragraphs = [
+            Paragraph(text, width - 2 * _PADDING, size, role, right=column.kind not in ("text", "date"))
+            for text, width, column in zip(cells, widths, table.columns, strict=True)
+        ]
+        height = round(max(paragraph.height for paragraph in paragraphs) + 5)
+
+        def paint(painter: QPainter) -> None:
+            if background:
+                fill(painter, QRectF(0, 0, _WIDTH, height), background, radius=0)
+            for index, paragraph in enumerate(paragraphs):
+                paragraph.draw(painter, sum(widths[:index]) + _PADDING, 2.5)
+
+        return _Strip(height, paint)
+
+    if count:
+        header = replace(
+            line([column.label for column in table.columns], "muted", "tint"), gap=5, with_next=True
+        )
+        reprise = (_text(f"{heading or table.title}, continued", 10, "muted"), header)
+        yield header
+        for row, cells in enumerate(texts):
+            tied = count <= _ROWS_KEPT_TOGETHER or not _ROWS_AT_AN_END - 1 <= row < count - _ROWS_AT_AN_END
+            strip = line(cells, "text", "stripe" if row % 2 else "")
+            yield replace(strip, with_next=tied and (row < count - 1 or bool(table.note)), reprise=reprise)
+    if table.note:
+        yield _text(table.note, 9, "muted", gap=4)
+
+
+def _column_widths(table: Table, texts: list[list[str]]) -> tuple[int, list[float]]:
+    """The font size and the widths. Headers and prose wrap first, then the font shrinks; numbers stay whole."""
+    for size in _TABLE_SIZES:
+        measure = QFontMetricsF(font_of(size)).horizontalAdvance
+        least, most = [], []
+        for index, column in enumerate(table.columns):
+            widest = max((measure(row[index]) for row in texts), default=0)
+            unwrapped = min(widest, _LONGEST_UNWRAPPED) if column.kind == "text" else widest
+            least.append(max([unwrapped, *map(measure, column.label.split())]) + 2 * _PADDING + 2)
+            most.append(max(widest, measure(column.label)) + 2 * _PADDING + 2)
+        if sum(least) <= _WIDTH:
+            break
+    if (spare := _WIDTH - sum(most)) >= 0:
+        each = min(spare / len(most), 40) if table.columns[-1].kind == "text" else spare / len(most)
+        widths = [width + each for width in most]
+        return size, [*widths[:-1], _WIDTH - sum(widths[:-1])]
+    if sum(least) >= _WIDTH:
+        return size, [width * _WIDTH / sum(least) for width in least]
+    share = (_WIDTH - sum(least)) / (sum(most) - sum(least))
+    return size, [low + share * (high - low) for low, high in zip(least, most, strict=True)]

@@ -1,0 +1,178 @@
+"""A chart as a picture that stands alone: title, warning, legend and an opaque background."""
+
+import math
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from PySide6.QtCore import QBuffer, QPoint, QPointF, QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QFontMetricsF, QGuiApplication, QImage, QPainter
+from PySide6.QtSvg import QSvgGenerator
+from PySide6.QtWidgets import QWidget
+from shiboken6 import delete
+
+from engine.exports.cells import printable
+from gui.charts.figure import Figure, fill
+from gui.charts.layers import Band, Line, Marks, Pane
+from gui.charts.time_chart import TimeChart
+from gui.exporting.paragraph import Paragraph, font_of
+from gui.theme import colour
+
+WIDTH = 900
+_SHARPNESS = 2
+_KEY_LINE, _KEY_SIZE, _SWATCH, _KEY_GAP = 18, 11, 17, 14
+_MANY_PANES = 3
+
+Key = Line | Band | Marks
+
+
+@dataclass(frozen=True)
+class Picture:
+    """It holds no widget of its own, and takes its colours when it is painted."""
+
+    title: str
+    body: Callable[[QPainter, QSize], None]
+    body_height: int
+    keys: Sequence[Key] = ()
+    caption: str = ""
+    warning: str = ""
+    width: int = WIDTH
+    margin: int = 20
+    title_size: int = 15
+
+    @property
+    def size(self) -> QSize:
+        above = sum(paragraph.height + 2 for paragraph in self._heading())
+        lines = max((place.y() + _KEY_LINE for place in self._key_places()), default=0)
+        return QSize(self.width, math.ceil(above + lines) + 6 + self.body_height + 2 * self.margin)
+
+    def paint(self, painter: QPainter) -> None:
+        painter.save()
+        painter.fillRect(QRect(QPoint(), self.size), colour("card"))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        top = float(self.margin)
+        for paragraph in self._heading():
+            paragraph.draw(painter, self.margin, top)
+            top += paragraph.height + 2
+        for key, place in zip(self.keys, self._key_places(), strict=True):
+            self._paint_key(painter, key, place + QPointF(self.margin, top + 2))
+        painter.translate(self.margin, self.size.height() - self.margin - self.body_height)
+        painter.setFont(font_of(12))
+        self.body(painter, QSize(self._inner, self.body_height))
+        painter.restore()
+
+    def image(self) -> QImage:
+        image = QImage(self.size * _SHARPNESS, QImage.Format.Format_RGB32)
+        image.setDevicePixelRatio(_SHARPNESS)
+        with QPainter(image) as painter:
+            self.paint(painter)
+        return image
+
+    def png(self) -> bytes:
+        buffer, image = QBuffer(), self.image()
+        # Workbooks scale a picture by its resolution, which would otherwise be the screen's.
+        image.setDotsPerMeterX(round(96 / 0.0254))
+        image.setDotsPerMeterY(round(96 / 0.0254))
+        image.save(buffer, "PNG")  # type: ignore[call-overload]
+        return bytes(buffer.data().data())
+
+    def svg(self) -> bytes:
+        # Only version 1.1 can clip, and a chart's lines run on beyond its frame.
+        buffer, generator = QBuffer(), QSvgGenerator(QSvgGenerator.SvgVersion.Svg11)
+        generator.setOutputDevice(buffer)
+        generator.setResolution(round(QGuiApplication.primaryScreen().logicalDotsPerInch()))
+        generator.setSize(self.size)
+        generator.setViewBox(QRect(QPoint(), self.size))
+        generator.setTitle(printable(self.title))
+        generator.setDescription(printable(self.warning or self.caption or "A chart from Siftcast"))
+        with QPainter(generator) as painter:
+            self.paint(painter)
+        # A reader without our font would otherwise get a serif one.
+        text = printable(bytes(buffer.data().data()).decode(errors="replace"))
+        return re.sub(r'(font-family="[^"<]*)"', r'\1, Arial, sans-serif"', text).encode()
+
+    @property
+    def _inner(self) -> int:
+        return self.width - 2 * self.margin
+
+    def _heading(self) -> list[Paragraph]:
+        lines = (
+            Paragraph(self.title, self._inner, self.title_size, bold=True),
+            Paragraph(self.warning, self._inner, self.title_size - 3, "error", bold=True),
+            Paragraph(self.caption, self._inner, self.title_size - 3, "muted"),
+        )
+        return [line for line in lines if line.height]
+
+    def _key_places(self) -> list[QPointF]:
+        metrics, places, x, y = QFontMetricsF(font_of(_KEY_SIZE)), [], 0.0, 0
+        for key in self.keys:
+            width = _SWATCH + metrics.horizontalAdvance(key.label)
+            if x and x + width > self._inner:
+                x, y = 0, y + _KEY_LINE
+            places.append(QPointF(x, y))
+            x += width + _KEY_GAP
+        return places
+
+    def _paint_key(self, painter: QPainter, key: Key, place: QPointF) -> None:
+        swatch = QRectF(place.x(), place.y() + 3, 12, 10)
+        if isinstance(key, Band):
+            # Bands of one colour lie on top of each other, so each looks darker than the one before.
+            earlier = self.keys[: self.keys.index(key)]
+            depth = 1 + sum(isinstance(other, Band) and other.colour == key.colour for other in earlier)
+            fill(painter, swatch, key.colour, 1 - (1 - key.opacity) ** depth)
+        elif isinstance(key, Marks):
+            tip, base = (
+                (swatch.top(), swatch.bottom()) if key.pointing_up else (swatch.bottom(), swatch.top())
+            )
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(colour(key.colour))
+            corners = (swatch.center().x(), tip), (swatch.left(), base), (swatch.right(), base)
+            painter.drawPolygon([QPointF(*corner) for corner in corners])
+        else:
+            fill(painter, swatch.adjusted(0, 3.5, 0, -3.5), key.colour, radius=1.5)
+        Paragraph(key.label, self._inner, _KEY_SIZE).draw(painter, place.x() + _SWATCH, place.y())
+
+
+def picture_of(chart: TimeChart | Figure, title: str, height: int = 380) -> Picture:
+    """The chart with the user's zoom and hidden lines, at a size that does not depend on the window's."""
+    if isinstance(chart, Figure):
+        height = min(chart.maximumHeight(), max(chart.minimumHeight() + 40, height * 2 // 3))
+        return Picture(title, partial(_paint_figure, chart), height)
+    hidden, times, view = chart.legend.hidden, chart.times, chart.view_range
+    panes = [
+        replace(pane, layers=[layer for layer in pane.layers if getattr(layer, "label", "") not in hidden])
+        for pane in chart.panes
+    ]
+
+    def paint(painter: QPainter, size: QSize) -> None:
+        copy = TimeChart(title)
+        try:
+            copy.legend.hide()
+            copy.setFont(font_of(12))
+            copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+            copy.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
+            copy.draw(times, panes)
+            copy.setFixedSize(size)
+            copy.show()
+            copy.look_at(*view)
+            copy.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+        finally:
+            delete(copy)
+
+    if len(panes) >= _MANY_PANES:
+        height = max(height, min(760, 54 * len(panes)), 42 * len(panes))
+    return Picture(title + ", log scale" * any(pane.log for pane in panes), paint, height, _keys(panes))
+
+
+def _keys(panes: Sequence[Pane]) -> list[Key]:
+    return [layer for pane in panes for layer in pane.layers if isinstance(layer, Key) and layer.label]
+
+
+def _paint_figure(figure: Figure, painter: QPainter, size: QSize) -> None:
+    before = figure.size()
+    figure.resize(size)
+    try:
+        figure.draw(painter)
+    finally:
+        figure.resize(before)
