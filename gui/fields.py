@@ -101,7 +101,9 @@ def _entry(field: FieldInfo, is_date: bool, edited: Callable[[], None]) -> Edito
             return field.default
         number, is_number = QLocale().toDouble(text)
         # A point is always the decimal mark, since that is how the values are shown.
-        return number if is_number and not is_date and "." not in text else text
+        if not is_number or is_date or "." in text:
+            return text
+        return int(number) if number.is_integer() else number
 
     def write(value: Any) -> None:
         entry.setText("" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value))

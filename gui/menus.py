@@ -67,9 +67,11 @@ class Menus:
         recent = menu.addMenu("Re&cent workspaces")
         recent.aboutToShow.connect(partial(self._list_recent, recent))
         menu.addSeparator()
-        export = menu.addMenu("&Export")
-        export.aboutToShow.connect(partial(window.list_exports, export))
-        add("Save a &report…", window.choose_report, "Ctrl+P", of_series=True)
+        window.exports.attach(menu.addMenu("&Export"))
+        reports = menu.addMenu("Save a &report")
+        for kind, keys in (("PDF", "Ctrl+P"), ("HTML", ""), ("XLSX", "")):
+            save = partial(window.exports.choose_report, f".{kind.lower()}")
+            self._add(reports, f"Report as {kind}…", save, keys, of_series=True)
         menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q")
 

@@ -53,6 +53,7 @@ class Opener(QObject):
         super().__init__(window)
         self._window, self._session = window, session
         self._batches: deque[_Batch] = deque()
+        self.files: list[Path] = []
         self.remembered = RememberedAnswers(preferences)
         self.jobs = JobRunner(self)
         self.jobs.failed.connect(self._step_failed)
@@ -69,6 +70,7 @@ class Opener(QObject):
         with_options: bool = False,
     ) -> None:
         """Without a target, each series goes where it belongs. `as_macros` adds them to the selected one."""
+        self.files += [source for source in sources if isinstance(source, Path)]
         was_idle = not self.busy
         self._batches.append(_Batch(deque(sources), target, as_macros, with_options))
         if was_idle:

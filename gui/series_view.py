@@ -31,6 +31,7 @@ class SeriesView(QWidget):
             Banner("info"),
         )
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.unsaved = Banner("warning")
         self.tabs, self.panel = QTabWidget(), SettingsPanel()
         self.tabs.tabBar().setAccessibleName("Pages")
         self.outlook, self.components = OutlookPage(), ComponentsPage()
@@ -44,7 +45,9 @@ class SeriesView(QWidget):
             self.tabs.addTab(page, page.title)
         self.outlook.holding_row.addWidget(holding := self.panel.editors["outlook", "holding"].widget)
         holding.setFixedWidth(110)
-        middle = column(self.heading, self.problem, self.notice, self.tabs, gap=4, grow=self.tabs)
+        middle = column(
+            self.heading, self.problem, self.unsaved, self.notice, self.tabs, gap=4, grow=self.tabs
+        )
         middle.setContentsMargins(14, 8, 14, 8)
         self.setLayout(row(middle, self.panel, gap=0, grow=middle))
 

@@ -138,3 +138,21 @@ def stacked(upper: QWidget, lower: QWidget, lower_height: int) -> QSplitter:
     splitter.setStretchFactor(0, 1)
     splitter.setSizes([1, lower_height])
     return splitter
+
+
+def tab_stops(*areas: QWidget) -> list[QWidget]:
+    """Area by area in reading order. Qt's own order is that of creation, and pages make widgets as they fill."""
+
+    def place(widget: QWidget) -> tuple[int, int]:
+        corner = widget.mapToGlobal(widget.rect().topLeft())
+        return corner.y(), corner.x()
+
+    def takes_focus(widget: QWidget) -> bool:
+        by_tab = widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy()
+        return (
+            bool(by_tab) and widget.isVisible() and widget.isEnabled() and not isinstance(widget, QScrollArea)
+        )
+
+    return [
+        stop for area in areas for stop in sorted(filter(takes_focus, area.findChildren(QWidget)), key=place)
+    ]

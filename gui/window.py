@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QMainWindow, QMenu
+from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QMainWindow
 
 from engine.errors import InputError
 from engine.market.jumps import Jump, UnansweredJumps, find_jumps
@@ -15,6 +15,7 @@ from engine.storage.workspace import SUFFIX
 from engine.studies.prices import JumpAnswers
 from engine.studies.sample import is_sample
 from gui.dialogs import ask
+from gui.exports import Exports
 from gui.faults import FaultDialog
 from gui.home import Home
 from gui.importing.jumps_dialog import JumpsDialog
@@ -28,8 +29,10 @@ from gui.status import StatusBar
 from gui.theme import apply_theme
 from gui.watchlist import Watchlist
 from gui.welcome import Welcome
-from gui.widgets import holder, row
+from gui.widgets import holder, row, tab_stops
 from gui.workspaces import Workspaces
+
+_TEMPORARY = "This workspace is temporary. Keep your work with File > Save workspace as."
 
 
 class MainWindow(QMainWindow):
@@ -43,7 +46,9 @@ class MainWindow(QMainWindow):
             Opener(self, session, home.preferences),
         )
         self.watchlist, self.view = Watchlist(session), SeriesView(session)
-        self.welcome, self.status = Welcome(), StatusBar(session.jobs, self.opener.jobs)
+        self.exports = Exports(self, session, self.view, self.watchlist)
+        self.exports.sources = self.opener.files
+        self.welcome, self.status = Welcome(), StatusBar(session.jobs, self.opener.jobs, self.exports.jobs)
         layers = QGridLayout()
         layers.setContentsMargins(0, 0, 0, 0)
         layers.addLayout(row(self.watchlist, self.view, gap=0, grow=self.view), 0, 0)
@@ -56,11 +61,12 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         restore_layout(self)
 
-        for source in (session, self.opener, self.workspaces):
+        for source in (session, self.opener, self.workspaces, self.exports):
             source.failed.connect(self.show_problem)
         session.listing_changed.connect(self._show_names)
         session.selected.connect(self._offer_welcome)
         self.opener.finished.connect(self.status.say)
+        self.exports.done.connect(self.status.say)
         self.status.cancel.clicked.connect(self.cancel)
         self.welcome.sample.clicked.connect(self.open_sample)
         self.welcome.open.clicked.connect(self._open_prices)
@@ -71,7 +77,7 @@ class MainWindow(QMainWindow):
 
     @property
     def busy(self) -> bool:
-        return self.session.busy or self.opener.busy
+        return self.session.busy or self.opener.busy or self.exports.jobs.busy
 
     def start(self, paths: Sequence[Path] = ()) -> None:
         """Open these price files, or this workspace. The very first start shows the sample."""
@@ -122,28 +128,22 @@ class MainWindow(QMainWindow):
     def choose_macros(self) -> None:
         self.choose_files(as_macros=True)
 
-    def list_exports(self, menu: QMenu) -> None:
-        pass
-
-    def choose_report(self) -> None:
-        pass
-
     def choose_theme(self, theme: str) -> None:
         self.home.preferences.setValue("theme", theme)
         self._follow_theme()
 
     def rename(self) -> None:
-        def named(name: str) -> None:
-            if name.strip() and (request := self.session.request):
-                self.session.change(series=replace(request.series, name=name.strip()))
-
         assert self.session.request
         dialog = QInputDialog(self)
         dialog.setWindowTitle("Rename")
         dialog.setLabelText("Name of the series")
         dialog.setTextValue(self.session.request.series.name)
-        dialog.textValueSelected.connect(named)
+        dialog.textValueSelected.connect(self.rename_to)
         ask(dialog)
+
+    def rename_to(self, name: str) -> None:
+        if name.strip() and (request := self.session.request):
+            self.session.change(series=replace(request.series, name=name.strip()))
 
     def review_jumps(self) -> None:
         assert self.session.request
@@ -157,6 +157,7 @@ class MainWindow(QMainWindow):
             self.welcome.hide()
         else:
             self.opener.cancel()
+            self.exports.jobs.cancel()
             self.session.cancel()
 
     def show_problem(self, error: BaseException) -> None:
@@ -193,6 +194,7 @@ class MainWindow(QMainWindow):
         request, path = self.session.request, self.session.workspace.path
         is_default = path == self.home.default_workspace.absolute()
         names = [request.series.name if request else "", "" if is_default else path.stem, "Siftcast"]
+        self.view.unsaved.say(_TEMPORARY if self.workspaces.is_temporary else "")
         # Qt takes [*] in a title for its own placeholder, unless it is doubled.
         self.setWindowTitle(" – ".join(filter(None, names)).replace("[*]", "[*][*]"))
 
@@ -201,11 +203,22 @@ class MainWindow(QMainWindow):
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         apply_theme("dark" if theme == "dark" or (theme == "system" and system_is_dark) else "light")
 
-    def _target_at(self, on_screen: QPoint) -> Target | None:
+    def target_at(self, on_screen: QPoint) -> Target | None:
         if id := self.watchlist.id_at(on_screen):
             return Target(id)
         macro = self.view.panel.macros.name_at(on_screen)
         return Target(self.session.saved.id, macro) if macro and self.session.saved else None
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        areas = (
+            [self.welcome]
+            if self.welcome.isVisible()
+            else [self.watchlist, self.view.tabs, self.view.panel, self.status]
+        )
+        stops, focused = tab_stops(*areas), self.focusWidget()
+        place = stops.index(focused) + (1 if forward else -1) if focused in stops else 0
+        stops[place % len(stops)].setFocus(Qt.FocusReason.TabFocusReason)
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if _local_files(event.mimeData()):
@@ -214,7 +227,7 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         event.acceptProposedAction()
         self.open(
-            _local_files(event.mimeData()), self._target_at(self.mapToGlobal(event.position().toPoint()))
+            _local_files(event.mimeData()), self.target_at(self.mapToGlobal(event.position().toPoint()))
         )
 
     def closeEvent(self, event: QCloseEvent) -> None:

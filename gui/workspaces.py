@@ -25,6 +25,10 @@ class Workspaces(QObject):
         self._window, self._session, self._home = window, session, home
         self._scratch: TemporaryDirectory[str] | None = None
 
+    @property
+    def is_temporary(self) -> bool:
+        return bool(self._scratch and self._session.workspace.path.parent == Path(self._scratch.name))
+
     def start(self, wanted: Path | None) -> None:
         """The wanted workspace or last time's; failing that the default one; failing that a temporary one."""
         default, problems = self._home.default_workspace.absolute(), []
@@ -42,7 +46,6 @@ class Workspaces(QObject):
         else:
             self._scratch = TemporaryDirectory(prefix="siftcast-", ignore_cleanup_errors=True)
             self._session.use(Workspace.new(Path(self._scratch.name) / f"Temporary{SUFFIX}"))
-            problems.append("This workspace is temporary: keep your work with File > Save workspace as.")
         if problems:
             self.failed.emit(StorageError(" ".join(problems)))
 

@@ -11,7 +11,7 @@ from engine.market.series import Finding, PriceSeries
 _PRICES = ("close", "open", "high", "low")
 # Sites compute adjusted closes in single precision, so two downloads differ in about the seventh digit.
 _ROUNDING = 5e-6
-_MOST_ROUNDING = 2e-3
+_MOST_ROUNDING = 0.01
 _TELLING_OVERLAP = 3
 _LONGEST_PAUSE = np.timedelta64(10, "D")
 
@@ -37,19 +37,14 @@ def plan_update(stored: PriceSeries, download: PriceSeries) -> UpdatePlan:
     merged = merge_series([stored, download], prefer=download)
     at = np.searchsorted(merged.times, stored.times)
     shared = np.isin(stored.times, download.times)
-    comparable = shared & (stored.close != 0)
-    ratios = merged.close[at][comparable] / stored.close[comparable]
-    factor, tolerance = 1.0, _ROUNDING
-    if len(ratios) >= _TELLING_OVERLAP:
-        factor = float(np.median(ratios))
-        tolerance = float(np.clip(8 * np.median(np.abs(ratios / factor - 1)), _ROUNDING, _MOST_ROUNDING))
-        factor = factor if abs(factor - 1) > _ROUNDING else 1.0
+    factor, rounding = _rescaling(stored.close[shared], merged.close[at[shared]])
 
     before = np.full((len(_PRICES), len(merged)), np.nan)
     before[:, at] = [getattr(stored, column) * factor for column in _PRICES]
     after = np.array([getattr(merged, column) for column in _PRICES])
     differs = np.zeros(before.shape, dtype=bool)
-    differs[:, at[shared]] = (np.abs(after - before) > tolerance * np.abs(before))[:, at[shared]]
+    tolerance = np.clip(rounding, _ROUNDING * np.abs(before), _MOST_ROUNDING * np.abs(before))
+    differs[:, at[shared]] = (np.abs(after - before) > tolerance)[:, at[shared]]
     differs[0, at[0] : at[-1]] |= np.isnan(before[0, at[0] : at[-1]])
     # Stored values stand wherever the download only rounds them differently, so that earlier results stay valid.
     prices = np.where(differs | np.isnan(before), after, before)
@@ -78,3 +73,21 @@ def plan_update(stored: PriceSeries, download: PriceSeries) -> UpdatePlan:
         before=before[columns, rows],
         after=after[columns, rows],
     )
+
+
+def _rescaling(stored: Floats, fresh: Floats) -> tuple[float, float]:
+    """The factor from the stored closes to the fresh ones, and by how much rounding alone may part them."""
+    usable = (stored != 0) & (fresh != 0)
+    if usable.sum() < _TELLING_OVERLAP:
+        return 1.0, 0.0
+    factor, tick = float(np.median(fresh[usable] / stored[usable])), _tick(fresh)
+    factor = factor if abs(factor - 1) > _ROUNDING else 1.0
+    # Unless one of them was rescaled, now or in an earlier update, both were rounded alike.
+    if factor == 1 and _tick(stored) == tick:
+        return factor, 0.0
+    return factor, tick + max(tick, _tick(stored)) * max(1, factor)
+
+
+def _tick(prices: Floats) -> float:
+    """The last decimal place that these prices use, or 0."""
+    return next((10.0**-places for places in range(7) if (prices.round(places) == prices).all()), 0.0)

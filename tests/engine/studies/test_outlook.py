@@ -1,0 +1,155 @@
+from datetime import date
+
+import numpy as np
+import pytest
+from scipy import stats
+from scipy.signal import lfilter
+
+from engine.catalogue import MEMBERS
+from engine.forecasting import protocols
+from engine.forecasting.combination import combine
+from engine.forecasting.ranges import QUANTILES, next_bar_ranges
+from engine.market.bars import make_bars
+from engine.market.stand_ins import shuffled
+from engine.progress import Progress
+from engine.settings import BarSettings, CostSettings, ForecastSettings, RunSettings, ScoreSettings, Settings
+from engine.studies.audit import study_audit
+from engine.studies.components import replay, replay_basis, study_components
+from engine.studies.outlook import TooShort, study_outlook
+from engine.studies.reality import study_reality
+from engine.summaries import outlook as summary
+from tests.series import (
+    QUICK_SIFT,
+    business_days,
+    forecasts_of,
+    planted_cycles,
+    random_walk,
+    series_of,
+    weekly_bars,
+)
+
+DAILY = series_of(business_days(1053), random_walk(1053, volatility=0.01))
+
+
+def outlook_of(bars, **forecast):
+    chosen = ForecastSettings(**forecast)
+    return study_outlook(bars, chosen, ScoreSettings(), QUICK_SIFT, CostSettings(), RunSettings(), Progress())
+
+
+@pytest.fixture(scope="module")
+def whole():
+    return outlook_of(make_bars(DAILY, BarSettings()))
+
+
+def test_an_outlook_from_a_cut_file_is_what_the_full_history_shows(whole):
+    cut = outlook_of(make_bars(DAILY.take(slice(950)), BarSettings()), protocol="hindsight")
+    bar = len(cut.bars) - 1
+    assert cut.forecasts[-1] == pytest.approx(whole.forecasts[bar], rel=1e-12)
+    assert cut.ranges[-1] == pytest.approx(whole.ranges[bar], rel=1e-12)
+    assert cut.chances[-1] == whole.chances[bar]
+
+
+def test_a_running_week_is_shown_but_not_used(whole):
+    assert whole.so_far == DAILY.close[-1]
+    assert (str(whole.bars.times[-1]), str(whole.bars.next_time())) == ("2004-01-09", "2004-01-16")
+    assert np.array_equal(
+        outlook_of(make_bars(DAILY.take(slice(1050)), BarSettings())).ranges[-1], whole.ranges[-1]
+    )
+    assert whole.is_stale(date(2004, 1, 17))
+    assert not whole.is_stale(date(2004, 1, 16))
+
+
+def test_ranges_nest_and_a_short_test_gets_no_verdict(whole):
+    low, high = whole.ranges[-1].T
+    assert (np.diff([*low[::-1], whole.forecasts[-1], *high]) > 0).all()
+    assert (whole.verdict, whole.ruling.bars_needed) == ("too-little-data", 331)
+    assert summary.action(whole).startswith("With no proven edge")
+
+
+def test_the_bars_said_to_be_needed_are_enough_and_no_more():
+    short = outlook_of(weekly_bars(random_walk(165)))
+    assert isinstance(short, TooShort)
+    assert (short.for_ranges, short.for_verdict) == (166, 331)
+    assert outlook_of(weekly_bars(random_walk(330))).verdict == "too-little-data"
+    assert outlook_of(weekly_bars(random_walk(331))).verdict == "no-edge"
+
+
+def test_planted_cycles_get_an_edge_and_a_word_on_profit():
+    outlook = outlook_of(weekly_bars(planted_cycles(13, 47, count=340)))
+    assert outlook.verdict == "edge"
+    assert "buy-and-hold after costs" in summary.finding(outlook)
+    assert (outlook.if_holding == "hold") == (outlook.if_not == "buy") == (outlook.expected_move > 0)
+
+
+def test_ranges_recover_a_known_distribution():
+    sigma = np.exp(np.sin(np.arange(3000) / 50)) / 100
+    log_prices = np.append(0, (sigma * np.random.default_rng(0).normal(size=3000) + 0.002).cumsum()[:-1])
+    bounds, chances = next_bar_ranges(log_prices, np.full(3000, 0.002), sigma, 1500, Progress())
+    standard = (bounds[1500:] - 0.002) / sigma[1500:, None, None]
+    assert standard.mean(axis=0) == pytest.approx(stats.norm.ppf(QUANTILES), abs=0.1)
+    assert chances[1500:] == pytest.approx(stats.norm.cdf(0.002 / sigma[1500:]), abs=0.05)
+
+
+def test_the_combination_follows_skill_and_ignores_noise():
+    random = np.random.default_rng(0)
+    signal, noise = random.normal(0, 0.01, (2, 600))
+    log_prices = np.append(0, (signal + noise).cumsum()[:-1])
+    guesses = {name: random.normal(0, 0.005, 600) for name in MEMBERS} | {
+        "no-change": np.zeros(600),
+        "drift": np.zeros(600),
+    }
+    assert np.abs(combine(log_prices, guesses, 0)[300:]).max() < 1e-3
+    assert combine(log_prices, guesses | {"svr": signal}, 0)[300:] == pytest.approx(signal[300:], abs=1e-4)
+
+
+def test_arima_agrees_with_statsmodels_maximum_likelihood():
+    from statsmodels.tsa.arima.model import ARIMA
+
+    returns = lfilter([1, 0.4], [1, -0.5], np.random.default_rng(0).normal(0, 0.01, 900))
+    ours = forecasts_of(weekly_bars(np.exp(returns.cumsum())), models=("arima",)).returns["arima"]
+    oracle = ARIMA(returns, order=(1, 0, 1)).fit().predict()
+    assert np.corrcoef(ours[700:-1], oracle[701:])[0, 1] > 0.99
+
+
+@pytest.mark.parametrize(("protocol", "leak_free"), [("walk-forward", True), ("hindsight", False)])
+def test_the_audit_passes_walk_forward_and_fails_hindsight(protocol, leak_free):
+    settings = Settings(sift=QUICK_SIFT, forecast=ForecastSettings(protocol=protocol))
+    audit = study_audit(weekly_bars(random_walk(190)), (), settings, Progress())
+    assert audit.leak_free == leak_free
+    assert all(check.compared for check in audit.checks)
+    assert {check.subject for check in audit.checks if check.moved} == (
+        set() if leak_free else {"Forecasts", "Direction calls"}
+    )
+
+
+def test_the_audit_catches_a_leak_planted_in_walk_forward(monkeypatch):
+    honest = protocols.walk_forward
+    monkeypatch.setattr(protocols, "walk_forward", lambda prices, *rest: honest(prices / prices.std(), *rest))
+    settings = Settings(sift=QUICK_SIFT, forecast=ForecastSettings(models=()))
+    assert not study_audit(weekly_bars(random_walk(190)), (), settings, Progress()).leak_free
+
+
+def test_hindsight_shines_even_on_shuffled_returns():
+    check = study_reality(make_bars(DAILY, BarSettings()), Settings(), Progress())
+    assert len(check.trials) == 8
+    for trial in check.trials:
+        assert (trial.accuracy > trial.baseline + 0.15) == (trial.protocol == "hindsight")
+
+
+def test_shuffling_keeps_the_returns():
+    other = shuffled(DAILY, np.random.default_rng(0))
+    assert np.sort(np.diff(np.log(other.close))) == pytest.approx(np.sort(np.diff(np.log(DAILY.close))))
+    assert not np.allclose(other.close, DAILY.close)
+
+
+def test_a_replay_sees_nothing_after_its_date():
+    def as_of_bar_120(close):
+        bars = weekly_bars(close)
+        whole = study_components(bars, "eemd", QUICK_SIFT.changed(imfs=4), RunSettings(), Progress())
+        basis = replay_basis(whole, QUICK_SIFT.changed(imfs=4), RunSettings(), Progress())
+        return replay(basis, 120, QUICK_SIFT, RunSettings(), Progress()).then
+
+    close = random_walk(200)
+    then = as_of_bar_120(close)
+    assert then[:, :121].sum(axis=0) == pytest.approx(close[:121])
+    assert np.array_equal(then, as_of_bar_120(np.append(close[:121], random_walk(79, 5))), equal_nan=True)

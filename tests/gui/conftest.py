@@ -1,0 +1,68 @@
+import gc
+import threading
+
+import pytest
+from PySide6.QtWidgets import QApplication
+
+from gui.dialogs import dispose
+from gui.home import Home
+from gui.window import MainWindow
+from tests.series import business_days, random_walk, write_csv
+
+PATIENCE_MS = 120_000
+
+
+class Desk:
+    """Opens windows on one user's folder, and drives them."""
+
+    def __init__(self, qtbot, folder):
+        self.qtbot, self.folder, self.windows = qtbot, folder, []
+
+    def start(self, *paths):
+        window = MainWindow(Home(self.folder / "home"))
+        self.windows.append(window)
+        window.show()
+        window.start(paths)
+        return window
+
+    def close(self, window):
+        self.windows.remove(window)
+        dispose(window)
+
+    def wait(self, condition):
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=PATIENCE_MS)
+
+    def settle(self, window):
+        self.wait(lambda: not window.busy)
+
+    def dialog(self, window, kind):
+        self.wait(lambda: any(each.isVisible() for each in window.findChildren(kind)))
+        return next(each for each in window.findChildren(kind) if each.isVisible())
+
+    def type(self, window, group, name, text):
+        entry = window.view.panel.editors[group, name].widget
+        entry.setText(text)
+        entry.editingFinished.emit()
+
+    def page(self, window, study):
+        page = window.view.pages[study]
+        window.view.tabs.setCurrentWidget(page)
+        page.refresh()
+        return page
+
+    def prices(self, name="prices.csv", days=850, seed=0):
+        return write_csv(self.folder / name, business_days(days), random_walk(days, seed, volatility=0.01))
+
+
+@pytest.fixture
+def desk(qtbot, tmp_path):
+    """Fails a test that leaves a thread or a window behind."""
+    threads, widgets = set(threading.enumerate()), set(QApplication.topLevelWidgets())
+    gc.disable()  # As in the app, so that no Qt object is freed on a worker.
+    yield (made := Desk(qtbot, tmp_path))
+    for window in list(made.windows):
+        made.close(window)
+    gc.enable()
+    gc.collect()
+    assert set(threading.enumerate()) <= threads
+    assert not [widget for widget in set(QApplication.topLevelWidgets()) - widgets if widget.isVisible()]

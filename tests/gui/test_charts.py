@@ -1,0 +1,89 @@
+import time
+
+import numpy as np
+import pytest
+from pyqtgraph import GraphicsView
+
+from gui.charts.axes import DateAxis, ValueAxis
+from gui.charts.layers import Band, Candles, Line, Marks, Pane, Shade
+from gui.charts.time_chart import TimeChart
+from gui.dialogs import dispose
+from gui.theme import apply_theme
+from tests.series import business_days, random_walk
+
+
+@pytest.fixture
+def chart(qtbot):
+    apply_theme("light")
+    made = TimeChart("Test")
+    made.resize(700, 300)
+    made.show()
+    yield made
+    dispose(made)
+
+
+def date_labels(chart, times):
+    chart.draw(times, [Pane([Line("Close", random_walk(len(times)), "accent")])])
+    return next(item for item in chart.findChild(GraphicsView).items() if isinstance(item, DateAxis)).labels()
+
+
+@pytest.mark.skipif(not hasattr(time, "tzset"), reason="Windows cannot change its time zone in a process")
+@pytest.mark.parametrize("zone", ["America/Los_Angeles", "Asia/Tehran"])
+def test_dates_are_the_same_in_every_time_zone(chart, monkeypatch, zone):
+    with monkeypatch.context() as patch:
+        patch.setenv("TZ", zone)
+        time.tzset()
+        labels = date_labels(chart, business_days(1000, "1968-01-01"))
+        chart.point_at(0)
+    time.tzset()
+    assert (262, "Jan 1969") in labels
+    assert chart.legend.entries[0].label == "1968-01-01"
+
+
+def test_intraday_labels_name_the_day_where_it_changes(chart):
+    times = (business_days(2)[:, None] + np.arange(540, 930, 5).astype("timedelta64[m]")).ravel()
+    assert [text for _, text in date_labels(chart, times.astype("datetime64[s]"))] == [
+        "12:00",
+        "4 Jan",
+        "12:00",
+        "15:00",
+    ]
+
+
+def test_a_single_spike_among_many_bars_is_drawn_and_the_axis_fits_the_view(chart):
+    values = np.append(np.zeros(65_000), np.ones(951))
+    values[30_001] = 50
+    chart.draw(business_days(len(values), "1760-01-01"), [Pane([Line("Close", values, "down")])])
+    image = chart.grab().toImage()
+    tones = [image.pixelColor(x, 80) for x in range(250, 330)]
+    assert any(tone.red() - tone.blue() > 60 for tone in tones)
+    chart.look_at(60_000, 65_900)
+    axis = next(item for item in chart.findChild(GraphicsView).items() if isinstance(item, ValueAxis))
+    assert axis.range == pytest.approx([-0.08, 1.08])
+
+
+@pytest.mark.parametrize("count", [1, 2, 3000])
+@pytest.mark.parametrize("scale", [1e-9, 1, 1e12])
+@pytest.mark.parametrize("log", [False, True])
+def test_every_layer_paints_at_any_size_and_reads_out(chart, count, scale, log):
+    close = random_walk(count) * scale
+    layers = [
+        Shade(0, 1, "x"),
+        Band("Range", close * 0.9, close * 1.1, "accent"),
+        Marks("Buy", close, "up", True),
+    ]
+    layers += [
+        Candles(close * np.nan, close * 1.01, close * 0.99, close),
+        Line("Gap", close * np.nan, "text"),
+    ]
+    chart.draw(business_days(count), [Pane(layers, log=log)])
+    chart.point_at(0)
+    assert not chart.grab().isNull()
+    assert [entry.label for entry in chart.legend.entries][1:] == [
+        "Range",
+        "Buy",
+        "Open",
+        "High",
+        "Low",
+        "Close",
+    ]

@@ -1,0 +1,209 @@
+"""Opening, running, cancelling and closing."""
+
+import os
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent, QGuiApplication
+from PySide6.QtWidgets import QFileDialog
+
+from engine.studies import analysis
+from gui.faults import FaultDialog
+from gui.importing.import_dialog import ImportDialog
+from gui.importing.jumps_dialog import JumpsDialog
+from gui.pages.page import OUTDATED, STOPPED
+from tests.series import business_days, random_walk, write_csv
+
+
+def forecasting(window):
+    return window.status.doing.text().startswith("Forecasting")
+
+
+def test_opening_a_file_fills_every_page_live(desk):
+    window, partial = desk.start(desk.prices(days=1000)), []
+    window.session.updated.connect(lambda update: update.final or partial.append(update))
+    desk.settle(window)
+    assert {"components", "forecasts", "direction"} <= {update.study for update in partial}
+    grown = [
+        np.isfinite(update.result.returns["ann"]).sum() for update in partial if update.study == "forecasts"
+    ]
+    assert grown == sorted(set(grown))
+    assert len(grown) > 2
+    for study in window.view.pages:
+        page = desk.page(window, study)
+        desk.settle(window)
+        page.refresh()
+        assert page.finding.text().endswith("."), study
+        assert not page.grab().isNull()
+    assert window.windowTitle() == "prices – Siftcast"
+
+
+def test_cancel_then_run_again(desk):
+    window = desk.start(desk.prices())
+    desk.wait(lambda: forecasting(window))
+    window.status.cancel.click()
+    assert not window.busy
+    page = desk.page(window, "forecasts")
+    assert (page.result, page.empty.text()) == (None, STOPPED)
+    window.menus.actions["Run again"].trigger()
+    desk.settle(window)
+    assert page.result.board.count == 14
+
+
+def test_a_changed_setting_restarts_and_no_stale_result_arrives(desk):
+    window, seen = desk.start(desk.prices(days=3000)), set()
+    desk.wait(lambda: forecasting(window))
+    desk.type(window, "bars", "end", "2003-04-04")
+    window.session.updated.connect(
+        lambda update: seen.add(len(update.result.bars)) if update.study == "components" else None
+    )
+    desk.settle(window)
+    assert seen == {170}
+    assert len(window.view.pages["forecasts"].result.board.bars) == 170
+
+
+def test_closing_in_mid_run_stops_the_work(desk):
+    window = desk.start(desk.prices(days=20_000))
+    desk.wait(lambda: forecasting(window))
+    desk.close(window)
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("siftcast")]
+
+
+def test_the_process_exits_cleanly_when_closed_in_mid_run(desk):
+    script = """if True:
+        import sys
+        from PySide6.QtWidgets import QApplication
+        from gui.status import StatusBar
+        from main import main
+        StatusBar._show_progress = lambda self, done, doing: done > 0.02 and QApplication.closeAllWindows()
+        main()
+    """
+    run = subprocess.run(
+        [sys.executable, "-X", "faulthandler", "-c", script, desk.prices(days=20_000)],
+        cwd=Path(__file__).parents[2],
+        env=os.environ | {"SIFTCAST_HOME": str(desk.folder / "home")},
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+    assert run.returncode == 0, run.stderr
+    assert (desk.folder / "home" / "siftcast.log").read_text() == ""
+
+
+def test_a_failed_run_says_why_and_keeps_the_last_good_result(desk, monkeypatch):
+    window = desk.start(desk.prices())
+    desk.settle(window)
+    page = desk.page(window, "forecasts")
+    good = page.result
+
+    desk.type(window, "bars", "start", "2030-01-01")
+    desk.settle(window)
+    assert "No rows lie in the chosen dates" in window.view.problem.text()
+    assert (page.result, page.notice.text()) == (good, OUTDATED)
+
+    desk.type(window, "bars", "start", "2003-02-01")
+    desk.settle(window)
+    assert window.view.problem.text() == ""
+    assert "Forecasts need at least 166 bars" in page.notice.text()
+    assert page.result is good
+
+    monkeypatch.setattr(analysis, "study_components", lambda *_: 1 / 0)
+    desk.type(window, "bars", "start", "")
+    fault = desk.dialog(window, FaultDialog)
+    fault.copy.click()
+    assert "ZeroDivisionError" in QGuiApplication.clipboard().text()
+    assert "Traceback" not in window.view.problem.text()
+    assert page.result is good
+
+
+def test_a_setting_out_of_bounds_gets_a_message_and_changes_nothing(desk):
+    window = desk.start(desk.prices(days=40))
+    desk.settle(window)
+    desk.type(window, "sift", "trials", "1")
+    assert window.view.panel.problem.text() == "Trials must be from 2 to 100,000, not 1."
+    assert (window.busy, window.session.request.settings.sift.trials) == (False, 100)
+
+
+def test_files_come_by_dialog_drop_and_paste_and_a_bad_one_stops_no_other(desk):
+    window = desk.start(desk.prices("first.csv", 30))
+    desk.settle(window)
+    window.menus.actions["Open prices"].trigger()
+    dialog = desk.dialog(window, QFileDialog)
+    dialog.filesSelected.emit([str(desk.prices("chosen.csv", 30, 1))])
+    dialog.reject()
+    desk.settle(window)
+
+    (desk.folder / "empty.csv").touch()
+    files = QMimeData()
+    files.setUrls(
+        [QUrl.fromLocalFile(path) for path in (desk.folder / "empty.csv", desk.prices("dropped.csv", 30, 2))]
+    )
+    button, keys = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
+    window.dropEvent(QDropEvent(QPointF(600, 300), Qt.DropAction.CopyAction, files, button, keys))
+    desk.settle(window)
+    assert window.view.problem.text() == "empty.csv is empty."
+
+    QGuiApplication.clipboard().setText(desk.prices(days=30, seed=3).read_text().replace(",", "\t"))
+    window.menus.actions["Paste a table"].trigger()
+    desk.settle(window)
+    assert [listed.name for listed in window.session.listing] == [
+        "first",
+        "chosen",
+        "dropped",
+        "Pasted table",
+    ]
+
+
+def test_a_doubt_is_asked_once_for_a_layout(desk):
+    def doubtful(name, price):
+        (desk.folder / name).write_text(
+            "Date,Close\n" + "".join(f"0{day}/02/2024,{price + day % 3}\n" for day in range(1, 9))
+        )
+        return desk.folder / name
+
+    window = desk.start(doubtful("a.csv", 50))
+    dialog = desk.dialog(window, ImportDialog)
+    desk.wait(dialog.answer_buttons[0].isVisible)
+    dialog.form.choose("date_order", "dmy")
+    desk.wait(dialog.ok_button.isEnabled)
+    dialog.accept()
+    desk.settle(window)
+    assert window.session.saved.choices.date_order == "dmy"
+    window.menus.actions["Remove"].trigger()
+    window.open([doubtful("b.csv", 70)])
+    desk.settle(window)
+    assert str(window.session.request.series.times[-1]).startswith("2024-02-08")
+
+
+def test_a_jump_is_asked_about_before_anything_runs_and_only_once(desk):
+    close = random_walk(80, volatility=0.01) * np.where(np.arange(80) < 70, 2, 1)
+    window = desk.start(write_csv(desk.folder / "split.csv", business_days(80), close))
+    dialog = desk.dialog(window, JumpsDialog)
+    assert window.view.pages["prices"].result is None
+    dialog.cards[0].options["repair"].click()
+    dialog.accept()
+    desk.settle(window)
+    desk.close(window)
+    window = desk.start()
+    desk.settle(window)
+    bars = window.view.pages["prices"].result
+    assert bars.close[0] == pytest.approx(close[0] / 2)
+    assert "jump" in {found.kind for found in bars.findings}
+    assert "Using daily bars" in window.view.notice.text()
+
+
+def test_replay_follows_the_slider_and_returns(desk):
+    window = desk.start(desk.prices(days=90))
+    desk.settle(window)
+    page = desk.page(window, "components")
+    for place in (70, 60, 50):
+        page.slider.setValue(place)
+    desk.wait(lambda: page.replayed and page.replayed.as_of == 50)
+    assert "as they looked on 2000-03-13" in page.finding.text()
+    page.slider.setValue(page.slider.maximum())
+    desk.wait(lambda: page.finding.text().startswith("EEMD splits"))

@@ -1,0 +1,193 @@
+"""Coming back every week."""
+
+import csv
+from datetime import UTC, datetime
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractSlider,
+    QComboBox,
+    QLabel,
+    QLineEdit,
+    QScrollBar,
+)
+
+from engine.storage import refresh
+from engine.storage.arrivals import Target
+from engine.studies import analysis
+from gui.help import HelpDialog
+from gui.importing.update_dialog import UpdateDialog
+from gui.theme import current_theme
+from tests.series import business_days, random_walk, write_csv
+
+
+def test_import_study_close_reopen_add_a_week_see_it_scored_and_export(desk, monkeypatch):
+    monkeypatch.setattr(refresh, "now", lambda: datetime(2003, 4, 5, 9, tzinfo=UTC))
+    window = desk.start(desk.prices("=1+1.csv", 850))
+    desk.settle(window)
+    desk.type(window, "outlook", "holding", "5000")
+    desk.settle(window)
+    outlook = desk.page(window, "outlook")
+    said = (outlook.finding.text(), outlook.ranges.table.rows, outlook.result.first_made)
+    assert "Come back with the prices for 2003-04-11" in desk.page(window, "journal").finding.text()
+    desk.close(window)
+
+    with monkeypatch.context() as patch:
+        for slow in ("study_components", "make_forecasts", "study_direction"):
+            patch.setattr(analysis, slow, lambda *_, **__: 1 / 0)
+        window = desk.start()
+        desk.settle(window)
+    outlook = desk.page(window, "outlook")
+    assert (outlook.finding.text(), outlook.ranges.table.rows, outlook.result.first_made) == said
+    assert window.view.problem.text() == ""
+
+    monkeypatch.setattr(refresh, "now", lambda: datetime(2003, 4, 12, 9, tzinfo=UTC))
+    window.open([desk.prices("newer download.csv", 855)])
+    desk.settle(window)
+    assert window.status.news.text() == "=1+1: 5 rows added."
+    assert outlook.result.first_made == said[2]
+    journal, close = desk.page(window, "journal"), random_walk(855, volatility=0.01)
+    assert [each.status for each in journal.result] == ["scored", "waiting"]
+    assert journal.result[0].outcome == pytest.approx(close[854] / close[849] - 1, abs=1e-7)
+    assert journal.finding.text().startswith("Of 1 outlook made in time")
+
+    monkeypatch.setattr(window.exports.menus, "ask_path", lambda _, suffix, *__: desk.folder / f"out{suffix}")
+    window.exports.menus.save_table(window.watchlist.table())
+    window.menus.actions["Report as HTML"].trigger()
+    desk.wait((desk.folder / "out.html").exists)
+    (_, listed) = csv.reader((desk.folder / "out.csv").read_text("utf-8-sig").splitlines())
+    assert listed[:2] == ["'=1+1", "2003-04-18"]
+    assert "=1+1" in (desk.folder / "out.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("answer", "lengths"), [("update_button", [45]), ("separate", [40, 45]), (None, [40])]
+)
+def test_revised_history_is_shown_before_it_is_accepted(desk, answer, lengths):
+    window = desk.start(desk.prices(days=40))
+    desk.settle(window)
+    close = random_walk(45, volatility=0.01)
+    close[39] *= 1.01
+    window.open([write_csv(desk.folder / "new.csv", business_days(45), close)])
+    dialog = desk.dialog(window, UpdateDialog)
+    assert [dialog.table.table.text(0, column) for column in (0, 1, 4)] == ["2000-02-25", "Close", "+1.00%"]
+    getattr(dialog, answer).click() if answer else dialog.reject()
+    desk.settle(window)
+    workspace = window.session.workspace
+    assert [len(workspace.load(listed.id).request.series) for listed in workspace.listing()] == lengths
+
+
+def test_the_watchlist_studies_every_series_sorts_and_undoes_a_removal(desk):
+    window = desk.start(desk.prices("b.csv", 30), desk.prices("&a.csv", 170, 1))
+    desk.settle(window)
+    rows = window.watchlist.rows
+    assert [listed.glance.move is None for listed in window.session.listing] == [True, False]
+    window.watchlist.order.setCurrentText("By forecast")
+    assert [rows.item(place).text() for place in range(2)] == ["&a", "b"]
+    rows.setCurrentRow(0)
+    desk.wait(lambda: window.view.heading.text() == "&a")
+    window.menus.actions["Remove"].trigger()
+    assert (rows.count(), window.view.heading.text()) == (1, "b")
+    window.menus.actions["Undo remove"].trigger()
+    assert (rows.count(), window.view.heading.text()) == (2, "&a")
+
+
+def test_a_macro_input_is_added_and_then_updated_by_a_drop_on_its_row(desk):
+    window = desk.start(desk.prices(days=60))
+    desk.settle(window)
+    window.opener.open([desk.prices("oil.csv", 50, 4)], as_macros=True)
+    desk.settle(window)
+    row = window.view.panel.macros.rows[0]
+    desk.wait(row.isVisible)
+    target = window.target_at(row.mapToGlobal(row.rect().center()))
+    assert target == Target(1, "oil")
+    window.open([desk.prices("oil again.csv", 60, 4)], target)
+    desk.settle(window)
+    assert [(macro.name, len(macro.series)) for macro in window.session.request.macros] == [("oil", 60)]
+
+
+def test_new_save_as_and_open(desk):
+    window = desk.start(desk.prices(days=30))
+    desk.settle(window)
+    copy, blank = desk.folder / "copy.siftcast", desk.folder / "blank.siftcast"
+    window.workspaces.save_as(copy)
+    assert window.windowTitle() == "prices – copy – Siftcast"
+    window.workspaces.new(blank)
+    assert (window.session.request, window.welcome.isVisible()) == (None, True)
+    window.open([copy])
+    assert (window.view.heading.text(), window.welcome.isVisible()) == ("prices", False)
+    desk.close(window)
+    assert desk.start().session.workspace.path == copy
+
+
+def test_a_damaged_default_workspace_is_left_alone_and_the_app_still_works(desk):
+    (desk.folder / "home").mkdir()
+    (default := desk.folder / "home" / "Default.siftcast").write_bytes(b"precious" * 500)
+    window = desk.start()
+    assert "is damaged" in window.welcome.problem.text()
+    window.open([desk.prices(days=30)])
+    desk.settle(window)
+    assert window.view.pages["components"].result
+    assert "temporary" in window.view.unsaved.text()
+    assert default.read_bytes() == b"precious" * 500
+
+
+def test_the_first_start_welcomes_over_the_sample(desk):
+    window = desk.start()
+    desk.wait(lambda: window.view.pages["prices"].result)
+    assert window.welcome.isVisible()
+    window.welcome.sample.click()
+    assert (window.welcome.isVisible(), window.view.heading.text()) == (False, "S&P 500 (sample)")
+    assert window.view.page is window.view.outlook
+
+
+def test_the_layout_and_the_theme_are_remembered(desk):
+    window = desk.start(desk.prices(days=30))
+    desk.settle(window)
+    for action in ("Dark theme", "Watchlist"):
+        window.menus.actions[action].trigger()
+    desk.close(window)
+    window = desk.start()
+    assert (current_theme(), window.watchlist.isVisible(), window.view.panel.isVisible()) == (
+        "dark",
+        False,
+        True,
+    )
+    window.menus.actions["Theme of the system"].trigger()
+    assert current_theme() == "light"
+
+
+def test_names_stay_text_and_controls_have_names(desk):
+    window = desk.start(desk.prices(days=30))
+    desk.settle(window)
+    window.rename_to("<b>[*]&x")
+    desk.settle(window)
+    labels = [label for label in window.findChildren(QLabel) if "<b>" in label.text()]
+    assert labels
+    assert all(label.textFormat() == label.textFormat().PlainText for label in labels)
+    assert "&lt;b&gt;" in window.watchlist.rows.item(0).toolTip()
+    controls = [
+        each for kind in (QLineEdit, QComboBox, QAbstractSlider) for each in window.findChildren(kind)
+    ]
+    assert not [each for each in controls if not each.accessibleName() and not isinstance(each, QScrollBar)]
+
+
+def test_the_tab_key_goes_from_the_watchlist_through_the_page_to_the_settings(desk):
+    window = desk.start(desk.prices(days=30))
+    desk.settle(window)
+    desk.page(window, "prices")
+    areas, order = (window.watchlist, window.view.tabs, window.view.panel), []
+    window.watchlist.order.setFocus()
+    while window.focusWidget() is not window.watchlist.order or not order:
+        order += [place for place, area in enumerate(areas) if area.isAncestorOf(window.focusWidget())]
+        desk.qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        assert len(order) < 99
+    assert order == sorted(order)
+    assert set(order) == {0, 1, 2}
+
+
+def test_help_is_there_offline(desk):
+    window = desk.start(desk.prices(days=30))
+    window.menus.actions["Glossary"].trigger()
+    assert "Intrinsic mode function" in desk.dialog(window, HelpDialog).tabs.currentWidget().toPlainText()
