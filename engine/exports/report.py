@@ -78,7 +78,7 @@ class Section:
         """A table may land far from its section's warning, so it carries its own."""
         if self.hindsight:
             return f"{table.title} ({NOT_TRADABLE.lower()})"
-        return "" if table.title == self.title else table.title
+        return "" if table.title == self.title and len(self.blocks) == 1 else table.title
 
 
 @dataclass(frozen=True)
@@ -175,7 +175,8 @@ def _terms(tables: list[Table]) -> Table:
             if column.meaning and column != verdicts.COLUMN and meanings.count(column.meaning) <= 2:
                 terms.setdefault((column.label, column.meaning), table.title.partition(" for ")[0])
     rows = [(place, label, meaning) for (label, meaning), place in terms.items()]
-    rows.sort(key=lambda row: row[0] != "Verdicts")
+    places = ["Verdicts", *terms.values()]
+    rows.sort(key=lambda row: places.index(row[0]))
     return Table("Terms", (Column("Where"), Column("Term"), Column("Meaning")), rows)
 
 

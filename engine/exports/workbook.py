@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from datetime import date, datetime
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 from engine.exports.cells import Cell, flattened, printable
@@ -28,7 +29,7 @@ _FORMATS = {
     "money": "+#,##0;-#,##0;0",
 }
 _IMAGE_WIDTH, _ROW_PIXELS = 900, 20
-_NARROWEST, _WIDEST, _PROSE_COLUMNS = 13, 100, 9
+_NARROWEST, _WIDEST, _LINE = 13, 100, 120
 
 
 def workbook_bytes(
@@ -59,7 +60,7 @@ class _Sheet:
         self._style = cache(lambda **properties: book.add_format({"valign": "top", **properties}))
         self._row = 0
         self._widths: dict[int, int] = {}
-        self._prose: list[tuple[int, str, int]] = []
+        self._prose: list[tuple[int, str, int, Any]] = []
         self._cells.set_landscape()
         self._cells.fit_to_pages(1, 0)
 
@@ -96,9 +97,7 @@ class _Sheet:
     def _say(self, text: str, size: int = 11, **style: Any) -> None:
         if text:
             look = self._style(font_size=size, text_wrap=True, align="left", reading_order=1, **style)
-            self._cells.merge_range(self._row, 0, self._row, _PROSE_COLUMNS - 1, "", look)
-            self._cells.write_string(self._row, 0, printable(text), look)
-            self._prose.append((self._row, text, size))
+            self._prose.append((self._row, printable(text), size, look))
             self._row += 1
 
     def _image(self, chart: Chart, png: bytes) -> None:
@@ -128,7 +127,7 @@ class _Sheet:
                 self._write(row, index, cell, align, number_format)
             texts = (table.text(row, index) for row in (0, len(cells) - 1))
             longest = max(
-                map(len, [*texts, column.label[:18], *(cell for cell in cells if isinstance(cell, str))])
+                map(len, [*texts, column.label, *(cell for cell in cells if isinstance(cell, str))])
             )
             self._widths[index] = max(self._widths.get(index, 0), min(_WIDEST, longest + 4))
         self._row += len(table.rows) + 1
@@ -143,6 +142,8 @@ class _Sheet:
         if isinstance(cell, str):
             look = self._style(align=align, indent=1, text_wrap=len(cell) + 4 > _WIDEST, num_format="General")
             self._cells.write_string(row, column, cell, look)
+            if len(cell) + 4 > _WIDEST:
+                self._make_room(row, len(cell) / _WIDEST)
         elif isinstance(cell, date):
             pattern = "yyyy-mm-dd hh:mm" if isinstance(cell, datetime) else "yyyy-mm-dd"
             self._cells.write_datetime(
@@ -154,14 +155,20 @@ class _Sheet:
             )
 
     def _fit(self) -> None:
-        count = max(_PROSE_COLUMNS, len(self._widths))
-        widths = [max(_NARROWEST, self._widths.get(index, 0)) for index in range(count)]
-        for index, width in enumerate(widths):
-            self._cells.set_column(index, index, width)
-        # Excel does not size the row of a merged cell to its text.
-        for row, text, size in self._prose:
-            lines = math.ceil(len(text) * size / 10.5 / sum(widths[:_PROSE_COLUMNS]))
-            self._cells.set_row(row, 1.35 * size * lines + 3)
+        """Set the widths, and lay the prose over as many columns as make a readable line."""
+        widths: list[int] = []
+        while len(widths) < len(self._widths) or sum(widths) < _LINE:
+            widths.append(max(_NARROWEST, self._widths.get(len(widths), 0)))
+            self._cells.set_column(len(widths) - 1, len(widths) - 1, widths[-1])
+        last, line = next(each for each in enumerate(accumulate(widths)) if each[1] >= _LINE)
+        for row, text, size, look in self._prose:
+            self._cells.merge_range(row, 0, row, last, "", look)
+            self._cells.write_string(row, 0, text, look)
+            self._make_room(row, len(text) / line, size)
+
+    def _make_room(self, row: int, lines: float, size: int = 11) -> None:
+        """A spreadsheet cannot be relied on to size a row to its wrapped text."""
+        self._cells.set_row(row, 1.35 * size * math.ceil(lines * size / 10.5) + 3)
 
 
 def _number_format(kind: Kind, cells: list[Any]) -> str:

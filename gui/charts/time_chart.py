@@ -174,6 +174,20 @@ class TimeChart(QWidget):
         stage.setMinimumHeight(max(100, _LEAST_PANE_HEIGHT * len(panes) + _AXIS_HEIGHT))
         self._refresh()
 
+    def paint_panes(self, painter: QPainter) -> None:
+        """For exports. Item by item, since Qt's own rendering nests clips, which an SVG gets wrong."""
+        stage = self._stage
+        stage.scene().prepareForPaint()
+        stage.drawForeground(painter, stage.sceneRect())
+        labels = [item for each in stage.shown for item in (each.caption, each.axis) if item.isVisible()]
+        for item in (*labels, stage.dates, *(each.canvas for each in stage.shown)):
+            painter.save()
+            if isinstance(item, Canvas):
+                painter.setClipRect(item.getViewBox().geometry())
+            painter.setTransform(item.sceneTransform(), combine=True)
+            item.paint(painter)
+            painter.restore()
+
     def reset_view(self) -> None:
         self.look_at(*self._home)
 

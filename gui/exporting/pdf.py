@@ -93,7 +93,8 @@ def _masthead(report: Report) -> list[_Strip]:
     return [
         _text("SIFTCAST REPORT", 10, "accent", bold=True),
         _text(report.name[:200], 26, bold=True),
-        _text(f"{report.subtitle} {report.advice}", 11, "muted"),
+        _text(report.subtitle, 11, "muted"),
+        _text(report.advice, 11, "muted"),
         *([_warning(report.alerts)] if report.alerts else []),
     ]
 

@@ -9,7 +9,6 @@ from functools import partial
 from PySide6.QtCore import QBuffer, QPoint, QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QFontMetricsF, QGuiApplication, QImage, QPainter
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QWidget
 from shiboken6 import delete
 
 from engine.exports.cells import printable
@@ -59,6 +58,7 @@ class Picture:
             self._paint_key(painter, key, place + QPointF(self.margin, top + 2))
         painter.translate(self.margin, self.size.height() - self.margin - self.body_height)
         painter.setFont(font_of(12))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
         self.body(painter, QSize(self._inner, self.body_height))
         painter.restore()
 
@@ -149,14 +149,13 @@ def picture_of(chart: TimeChart | Figure, title: str, height: int = 380) -> Pict
         copy = TimeChart(title)
         try:
             copy.legend.hide()
-            copy.setFont(font_of(12))
             copy.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
             copy.setAttribute(Qt.WidgetAttribute.WA_QuitOnClose, False)
             copy.draw(times, panes)
             copy.setFixedSize(size)
             copy.show()
             copy.look_at(*view)
-            copy.render(painter, QPoint(), renderFlags=QWidget.RenderFlag.DrawChildren)
+            copy.paint_panes(painter)
         finally:
             delete(copy)
 

@@ -15,7 +15,8 @@ from gui.pages.prices import PricesPage
 from gui.pages.reality import AccuracyBars
 from gui.pages.trading import TradingPage
 
-_HEIGHT = 240
+_HEIGHT = 260
+_WIDEST_LINEAR = 10
 _PAGES: dict[Drawing, tuple[Any, str]] = {
     "fan": (OutlookPage, ""),
     "prices": (PricesPage, ""),
@@ -36,6 +37,8 @@ def draw_chart(section: Section, chart: Chart, owner: QWidget) -> Picture:
         page.setParent(owner)
         if view:
             page.view.choose(view)
+        if chart.drawing == "prices":
+            page.log.setChecked(bool(result.close.max() > _WIDEST_LINEAR * result.close.min()))
         page.present(result)
         widget = page.chart
     elif chart.drawing == "importance":

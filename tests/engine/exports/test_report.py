@@ -1,0 +1,84 @@
+import io
+from dataclasses import replace
+from datetime import date
+
+import pytest
+from python_calamine import CalamineWorkbook
+
+from engine.exports import workbook
+from engine.exports.data import bar_by_bar
+from engine.exports.report import NOT_TRADABLE, make_report
+from engine.progress import Progress
+from engine.studies.memo import fingerprint
+from engine.studies.prices import JumpAnswers
+from engine.summaries import outlook
+from engine.summaries.tables import Table
+from tests.engine.exports.results import TODAY, studied
+
+
+def report_of(*case):
+    request, results, _ = studied(*case)
+    return make_report(request, results, TODAY)
+
+
+def tables_of(report):
+    return {
+        block.title: block for each in report.sections for block in each.blocks if isinstance(block, Table)
+    }
+
+
+def test_it_leads_with_the_verdict_and_the_stale_caveat():
+    lead = report_of().sections[0]
+    assert lead.finding == outlook.finding(studied()[1]["outlook"])
+    assert lead.warning.startswith("Out of date")
+
+
+def test_it_records_what_it_was_made_from():
+    request, results, _ = studied()
+    request = replace(request, jumps=JumpAnswers({date(2001, 2, 2): "keep"}, "repair"))
+    tables = tables_of(make_report(request, results, TODAY))
+    source = dict(tables["Source"].rows)
+    assert (source["Data fingerprint"], source["Seed"]) == (fingerprint(request.series), 0)
+    assert (source["Jump on 2001-02-02"], source["Other jumps"]) == ("Keep", "Repair")
+    assert len(tables["All settings"].rows) == sum(len(dict(group)) for _, group in request.settings)
+    assert ("Components", "Trials", 4) in tables["All settings"].rows
+    assert len(tables["Transactions"].rows) == len(results["trading"].rules.trades) > 0
+
+
+def test_hindsight_marks_its_sections_and_never_the_outlook():
+    report = report_of("hindsight")
+    marked = [section.title for section in report.sections if section.hindsight]
+    assert marked == ["Forecasts", "Direction", "Trading", "Transactions"]
+    assert dict(tables_of(report)["Findings"].rows)["Trading"].startswith(NOT_TRADABLE)
+    assert not any(section.hindsight for section in report_of().sections)
+
+
+def test_a_study_that_cannot_run_leaves_its_message():
+    sections = {section.title: section for section in report_of("walk-forward", 40).sections}
+    assert sections["Outlook"].finding.startswith("Too little data")
+    assert str(studied("walk-forward", 40)[1]["forecasts"]) in sections["Forecasts"].finding
+    assert sections["Components"].blocks and "Transactions" not in sections
+
+
+def test_the_forecast_data_reproduces_the_scoreboard():
+    judged = studied()[1]["forecasts"]
+    table = bar_by_bar(judged)
+    rows = [dict(zip((column.label for column in table.columns), row, strict=True)) for row in table.rows]
+    errors = [(row["EEMD-ANN"] - row["Actual"]) ** 2 for row in rows if row["Scored"] == "yes"]
+    assert (sum(errors) / len(errors)) ** 0.5 == pytest.approx(judged.board.scores["eemd-ann"].rmse)
+    assert all((row["Date"] - row["Made"]).days == 7 for row in rows)
+
+
+def test_a_sheet_keeps_the_latest_rows_that_fit_and_says_so(monkeypatch):
+    monkeypatch.setattr(workbook, "MOST_ROWS", 103)
+    report = report_of()
+    prices = next(replace(each, blocks=()) for each in report.sections if each.title == "Prices")
+    colours = dict.fromkeys(("muted", "tint", "warning", "warning_tint"), "#808080")
+    content = workbook.workbook_bytes(replace(report, sections=(prices,)), {}, colours, Progress())
+    rows = (
+        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        .get_sheet_by_name("Price data")
+        .to_python()
+    )
+    assert len(rows) == 102 and "earliest 120 rows" in rows[-1][0]
+    assert rows[-2][:2] == [prices.result.times[-1].item(), pytest.approx(prices.result.close[-1])]
