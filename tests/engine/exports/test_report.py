@@ -76,8 +76,8 @@ def test_a_sheet_keeps_the_latest_rows_that_fit_and_says_so(monkeypatch):
     colours = dict.fromkeys(("muted", "tint", "warning", "warning_tint"), "#808080")
     content = workbook.workbook_bytes(replace(report, sections=(prices,)), {}, colours, Progress())
     rows = (
-        CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
-        .get_sheet_by_name("Price data")
+        CalamineWorkbook.from_filelike(io.BytesIO(content))
+        .get_sheet_by_name("Price data", load_merged_cells=False)
         .to_python()
     )
     assert len(rows) == 102 and "earliest 120 rows" in rows[-1][0]

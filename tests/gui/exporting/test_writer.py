@@ -57,8 +57,10 @@ def test_a_workbook_holds_numbers_and_no_formula(write):
     with zipfile.ZipFile(path) as parts:
         assert not any(b"<f>" in parts.read(name) for name in parts.namelist() if name.endswith(".xml"))
         assert sum(name.endswith(".png") for name in parts.namelist()) == 8
-    book, results = CalamineWorkbook.from_path(path, load_merged_cells=False), studied()[1]
-    rows = {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
+    book, results = CalamineWorkbook.from_path(path), studied()[1]
+    rows = {
+        name: book.get_sheet_by_name(name, load_merged_cells=False).to_python() for name in book.sheet_names
+    }
     assert ["Series", NAME] in [row[:2] for row in rows["Settings"]]
     held = next(row for row in rows["Trading"] if row[0] == "Buy and hold")
     assert held[1] == pytest.approx(results["trading"].buy_and_hold.roi)
