@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QApplication
 
 from gui.dialogs import dispose
 from gui.faults import start_log
+from gui.finder import FinderFiles
 from gui.home import Home
 from gui.welcome import app_icon
 from gui.window import MainWindow
@@ -62,10 +63,13 @@ def open_window(paths: Sequence[Path]) -> int:
             file=sys.stderr,
         )
         return 2
+    finder = FinderFiles() if sys.platform == "darwin" else None
     with main_window(Home.of_user()) as window:
         for stop in (signal.SIGINT, signal.SIGTERM):
             signal.signal(stop, lambda *_: QApplication.exit())
         window.start(paths)
+        if finder:
+            finder.deliver_to(window.open)
         return QApplication.exec()
 
 
