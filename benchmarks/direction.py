@@ -1,11 +1,11 @@
 """The nine-cell walk-forward study against plain forest fits: `python -m benchmarks.direction`."""
 
-import sys
 import time
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
 
+from benchmarks.measuring import own_status
 from engine.direction.classes import classes_of, moves
 from engine.direction.inputs import make_inputs
 from engine.direction.schedule import WARM_UP
@@ -28,15 +28,6 @@ def random_walk(seed: int) -> PriceSeries:
     return PriceSeries("Random walk", times, missing, close * above, close / below, close, missing, close)
 
 
-def peak_megabytes() -> float:
-    """NaN on Windows, which has no `resource`."""
-    if sys.platform == "win32":
-        return float("nan")
-    import resource
-
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-
-
 def main() -> None:
     bars = make_bars(random_walk(0), BarSettings(bars="daily"))
     macros = [Macro(name, random_walk(seed)) for seed, name in enumerate(("oil", "gold", "dollar"), 1)]
@@ -44,7 +35,7 @@ def main() -> None:
     board = study_direction(
         bars, macros, ProtocolSettings(), ScoreSettings(), RunSettings(threads=1), Progress()
     )
-    study, memory = time.process_time() - started, peak_megabytes()
+    study, memory = time.process_time() - started, own_status("VmHWM")
     print(
         f"{len(board.cells)} cells on {DAYS:,} days, with importances and curves. Processor time on one thread."
     )

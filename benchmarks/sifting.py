@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 from PyEMD import EEMD, EMD
 
+from benchmarks.measuring import best_seconds, walk
 from engine.arrays import Floats
 from engine.decomposition.edges import right_edges
 from engine.decomposition.whole import decompose
@@ -17,19 +18,6 @@ TRIALS, SIFTS = 100, 10
 # EMD-signal's cost is linear in the trials, so it runs this many and is scaled up.
 REFERENCE_TRIALS = 10
 WINDOW, WINDOWS = 104, 100
-
-
-def best_seconds(work: Callable[[], object], repeats: int, clock: Callable[[], float]) -> float:
-    seconds = []
-    for _ in range(repeats):
-        started = clock()
-        work()
-        seconds.append(clock() - started)
-    return min(seconds)
-
-
-def random_walk(bars: int) -> Floats:
-    return 100 * np.exp(np.random.default_rng(0).normal(0, 0.02, bars).cumsum())
 
 
 def our_eemd(series: Floats, imfs: int, threads: int) -> None:
@@ -59,16 +47,16 @@ def compare(case: str, ours: Callable[[int], None], theirs: float, decomposition
 
 
 def main() -> None:
-    our_eemd(random_walk(WINDOW), 5, 1)
+    our_eemd(walk(WINDOW), 5, 1)
     print(
         f"EEMD, {TRIALS} trials, {SIFTS} sifts. Best processor time on one thread; two threads by the clock."
     )
     print(f"EMD-signal runs {REFERENCE_TRIALS} trials of one series or window, scaled to {TRIALS}.\n")
     print(f"{'':<28}{'ours, ms':>9}{'EMD-signal, ms':>15}{'ratio':>8}{'two threads':>13}")
     for bars in (435, 4350):
-        series = random_walk(bars)
+        series = walk(bars)
         compare(f"{bars:,} bars, 7 IMFs", partial(our_eemd, series, 7), emd_signal_seconds(series, 7))
-    series = random_walk(WINDOW - 1 + WINDOWS)
+    series = walk(WINDOW - 1 + WINDOWS)
     theirs = emd_signal_seconds(series[:WINDOW], 5)
     compare(f"each window of {WINDOW}, 5 IMFs", partial(our_edges, series, 5), theirs, WINDOWS)
 

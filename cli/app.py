@@ -75,11 +75,20 @@ def outlook(
 
 @app.command()
 @command
-def inspect(files: Files = None, *, as_json: Json = False, choices: ImportChoices) -> None:
+def inspect(
+    files: Files = None,
+    *,
+    as_json: Json = False,
+    jumps: Jumps = None,
+    bars: BarSettings,
+    choices: ImportChoices,
+) -> None:
     """Say what is read from a file, and what is dropped, changed or suspect."""
     from cli import inputs, prices
 
-    prices.inspect(inputs.read_series(files, choices), as_json)
+    prices.inspect(
+        inputs.read_series(files, choices), bars, inputs.jump_answers(jumps) if jumps else None, as_json
+    )
 
 
 @app.command()
@@ -173,7 +182,6 @@ def backtest(
 ) -> None:
     """Trade on a model's forecasts, or your own, and compare with buy-and-hold."""
     from cli import backtests, direction, forecasts, inputs
-    from engine.market.reading.reader import read_prices
     from engine.studies.trading import (
         PAPER_A_MODELS,
         backtest_classifier,
@@ -184,7 +192,7 @@ def backtest(
     classifies = trading.model in CLASSIFIERS and not own
     selected = inputs.read_bars(files, choices, bars, jumps, daily=classifies)
     if own:
-        test = backtest_own_forecasts(selected, read_prices(own), costs)
+        test = backtest_own_forecasts(selected, inputs.read_own_forecasts(own, choices), costs)
     elif classifies:
         others = inputs.read_macros(files, macros, lags)
         calls = direction.study(selected, others, settings, scoring, run, trading.model)

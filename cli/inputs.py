@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.market.bars import Bars
 from engine.market.jumps import Answer, find_jumps
 from engine.market.merging import merge_series
-from engine.market.reading.choices import ImportChoices
+from engine.market.reading.choices import ImportChoices, ImportDoubt
 from engine.market.reading.reader import read_prices
 from engine.market.series import PriceSeries
 from engine.settings import BarSettings
@@ -34,6 +34,16 @@ def read_bars(
 ) -> Bars:
     select = select_daily_bars if daily else select_bars
     return select(read_series(files, choices), settings, jump_answers(jumps or ()))
+
+
+def read_own_forecasts(file: Path, choices: ImportChoices) -> PriceSeries:
+    """The import options are the price file's. Those of style reach this file only where it is in doubt."""
+    try:
+        return read_prices(file)
+    except ImportDoubt as doubt:
+        if doubt.field not in ("date_order", "number_style"):
+            raise InputError(f"{doubt} Give the file just two columns, date and forecast.") from None
+    return read_prices(file, ImportChoices(date_order=choices.date_order, number_style=choices.number_style))
 
 
 def each_series(

@@ -1,18 +1,28 @@
 """Output of `inspect` and `decompose`."""
 
 from cli.terminal import findings_json, iso, show, show_json, shown_progress
-from engine.market.bars import Bars
+from engine.market.bars import Bars, make_bars
 from engine.market.calendar import days_of, read_calendar
 from engine.market.jumps import find_jumps
 from engine.market.series import Finding, PriceSeries
-from engine.settings import Method, RunSettings, SiftSettings
+from engine.settings import BarSettings, Method, RunSettings, SiftSettings
 from engine.studies.components import study_components
+from engine.studies.prices import JumpAnswers, select_bars
 from engine.summaries import components, prices
 from engine.summaries.tables import counted, worded
 
 
-def inspect(series: PriceSeries, as_json: bool) -> None:
-    findings = [*series.findings, *(Finding("jump", jump.date, jump.message) for jump in find_jumps(series))]
+def inspect(whole: PriceSeries, settings: BarSettings, answers: JumpAnswers | None, as_json: bool) -> None:
+    """Jumps are listed, never asked about, unless some are answered."""
+    if answers:
+        series = select_bars(whole, settings, answers).rows
+        findings = list(series.findings)
+    else:
+        series = whole.between(settings.start, settings.end)
+        findings = [
+            *series.findings,
+            *(Finding("jump", jump.date, jump.message) for jump in find_jumps(series)),
+        ]
     first, last = iso(days_of(series.times[[0, -1]]))
     first_close, last_close = series.quoted_close[[0, -1]].tolist()
     if not as_json:
@@ -27,6 +37,7 @@ def inspect(series: PriceSeries, as_json: bool) -> None:
             "name": series.name,
             "rows": len(series),
             "spacing": read_calendar(series.times).spacing,
+            "bars": len(make_bars(series, settings)),
             "first_date": first,
             "last_date": last,
             "first_close": first_close,

@@ -66,15 +66,20 @@ class TimeLeft:
         self._clock = clock
         self._marks: list[tuple[float, float]] = []
 
-    def after(self, done: float) -> str:
-        """Note that this share is done and word the estimate; empty until there is a pace to go by."""
+    def seconds_after(self, done: float) -> float | None:
+        """Note that this share is done, and estimate the rest; None until there is a pace to go by."""
         now = self._clock()
         if not self._marks or now - self._marks[-1][0] >= 0.2:
             self._marks.append((now, done))
         then, done_then = self._marks[len(self._marks) // 3]
         if now - then < 0.5 or done <= done_then:
+            return None
+        return (1 - done) * (now - then) / (done - done_then)
+
+    def after(self, done: float) -> str:
+        """The same in words."""
+        if (seconds := self.seconds_after(done)) is None:
             return ""
-        seconds = (1 - done) * (now - then) / (done - done_then)
         if seconds < 90:
             return f"about {max(1, round(seconds))} s left"
         return f"about {round(seconds / 60)} min left"

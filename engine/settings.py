@@ -171,13 +171,13 @@ class ForecastSettings(ProtocolSettings):
         advanced=True,
     )
     hidden_units: int = setting(
-        8, "Hidden units", "The size of each network's hidden layer.", (1, 64), advanced=True
+        8, "Hidden units", "The size of each network's hidden layer.", (1, 32), advanced=True
     )
     restarts: int = setting(
         5,
         "Restarts",
         "How many networks with different starting weights are averaged.",
-        (1, 32),
+        (1, 16),
         advanced=True,
     )
 

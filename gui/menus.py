@@ -99,8 +99,8 @@ class Menus:
             add(page.title, partial(window.view.tabs.setCurrentIndex, index), f"Ctrl+{index + 1}")
         menu.addSeparator()
         for text, side, keys in (
-            ("&Watchlist", window.watchlist, "F9"),
-            ("Se&ttings", window.view.panel, "F10"),
+            ("&Watchlist", window.watchlist, "Ctrl+L"),
+            ("Se&ttings", window.view.panel, "Ctrl+,"),
         ):
             toggle = add(text, lambda: None, keys)
             toggle.setCheckable(True)

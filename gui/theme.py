@@ -27,23 +27,22 @@ _PALETTE = {
     "accent": (_ROLE.Link, _ROLE.Accent),
     "border": (_ROLE.Mid, _ROLE.Dark, _ROLE.Light),
 }
-_borrowed: list[Theme] = []
+_themes: list[Theme] = ["light"]
+"""The window's, and above it any that is borrowed for a moment."""
 
 
 @contextmanager
 def painting_in(theme: Theme) -> Iterator[None]:
     """Answer `colour` from this theme for a moment, leaving the window as it is. No events may run meanwhile."""
-    _borrowed.append(theme)
+    _themes.append(theme)
     try:
         yield
     finally:
-        _borrowed.pop()
+        _themes.pop()
 
 
 def current_theme() -> Theme:
-    if _borrowed:
-        return _borrowed[-1]
-    return "dark" if QApplication.palette().window().color().lightness() < 128 else "light"
+    return _themes[-1]
 
 
 def colour(role: str, opacity: float = 1.0) -> QColor:
@@ -61,6 +60,7 @@ def apply_theme(theme: Theme) -> None:
         font = application.font()
         font.setPixelSize(13)
         application.setFont(font)
+    _themes[0] = theme
     palette = QPalette()
     for name, roles in _PALETTE.items():
         for role in roles:

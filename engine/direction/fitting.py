@@ -1,6 +1,6 @@
 """One refit of one classifier: its calls, and what explains them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -12,12 +12,13 @@ from engine.direction.models import bayes, forest, tree
 from engine.direction.names import INPUT_SETS, TECHNICAL
 from engine.direction.results import ErrorCurves, Fitted, Node
 from engine.direction.schedule import Refit
+from engine.direction.votes import Forest
 from engine.progress import Progress
 
 _SHUFFLES = 5
 _FEWEST_DONORS = 250
 _MOST_SHUFFLED_ROWS = 2000
-_ROWS_AT_ONCE = 50_000
+_ROWS_AT_ONCE = 250
 
 
 class Classifier(Protocol):
@@ -55,61 +56,79 @@ class Fitter:
     explain: bool
     progress: Progress
 
-    def reads(self, job: Job) -> tuple[object, ...]:
-        """Everything that decides a job's result."""
-        refit, places = job.refit, self._places(job)
-        bars = np.append(refit.training, refit.served)
-        data = self.table.values[bars][:, places], self.outcomes[bars[bars < len(self.outcomes)]]
-        return job.model, job.inputs, refit.bar, refit.macros, self.seed, self.explain, bars, *data
+    def learns(self, job: Job) -> tuple[object, ...]:
+        """Everything that decides the trained classifier."""
+        refit = job.refit
+        return job.model, job.inputs, refit.bar, refit.macros, self.seed, *self._data(job, refit.training)
+
+    def serves(self, job: Job) -> tuple[object, ...]:
+        """Everything else that decides the job's result."""
+        return self.explain, *self._data(job, job.refit.served)
+
+    def _data(self, job: Job, bars: Integers) -> tuple[object, ...]:
+        return (
+            bars,
+            self.table.values[bars][:, self._places(job)],
+            self.outcomes[bars[bars < len(self.outcomes)]],
+        )
 
     def _places(self, job: Job) -> list[int]:
         keys = {*job.refit.macros, *(() if job.inputs == "fundamental" else TECHNICAL)}
         return [place for place, column in enumerate(self.table.columns) if column.key in keys]
 
-    def run(self, job: Job) -> Fitted:
+    def run(self, job: Job, grown: Forest | None) -> Fitted:
         refit, places = job.refit, self._places(job)
         columns = [self.table.columns[place] for place in places]
 
         def rows(bars: Integers) -> Rows:
             return np.ascontiguousarray(self.table.values[bars][:, places])
 
-        random = np.random.default_rng([self.seed, refit.bar, INPUT_SETS.index(job.inputs)])
+        seeds = [self.seed, refit.bar, INPUT_SETS.index(job.inputs)]
         training = rows(refit.training), self.outcomes[refit.training]
-        model = FITS[job.model](*training, random, self.progress)
-        batches = []
-        for start in range(0, len(refit.served), _ROWS_AT_ONCE):
-            self.progress.check()
-            batches.append(model.probabilities(rows(refit.served[start : start + _ROWS_AT_ONCE])))
-        said = np.concatenate(batches)
+        model = grown or FITS[job.model](*training, np.random.default_rng(seeds), self.progress)
+        said = self._probabilities(model, rows(refit.served))
         tested = refit.served[refit.served < len(self.outcomes)]
+        in_use = model if isinstance(model, Forest) and len(tested) < len(refit.served) else None
         if not self.explain:
-            return Fitted(refit.served, said, len(tested))
+            return Fitted(refit.served, said, len(tested), forest=in_use)
 
         drawn = _nodes(model, columns) if isinstance(model, tree.PrunedTree) else ()
         if not len(tested):
-            return Fitted(refit.served, said, 0, tree=drawn)
+            return Fitted(refit.served, said, 0, tree=drawn, forest=in_use)
         importance = dict.fromkeys((column.key for column in columns), 0.0)
         for column, value in zip(columns, model.importance.tolist(), strict=True):
             importance[column.key] += value
         sample = np.tile(tested[:: -(-len(tested) // _MOST_SHUFFLED_ROWS)], _SHUFFLES)
         # One refit may serve only a few bars, so its latest training rows give values too.
-        donors = random.choice(
+        donors = np.random.default_rng([*seeds, 1]).choice(
             np.append(refit.training, tested)[-max(_FEWEST_DONORS, len(tested)) :], len(sample)
         )
         lost = self._accuracy_lost(model, columns, rows(sample), rows(donors), self.outcomes[sample])
         curves = None
-        if isinstance(model, forest.Forest):
-            test = model.errors(rows(tested), self.outcomes[tested])
-            curves = ErrorCurves(model.errors(*training), model.out_of_bag_errors, test, model.chosen)
-        return Fitted(refit.served, said, len(tested), importance, lost, curves, drawn)
+        if isinstance(model, Forest):
+            wrong = [
+                len(part) * model.errors(rows(part), self.outcomes[part]) for part in self._batches(tested)
+            ]
+            test = np.sum(wrong, axis=0)
+            curves = ErrorCurves(
+                model.train_errors, model.out_of_bag_errors, test / len(tested), model.chosen
+            )
+        return Fitted(refit.served, said, len(tested), importance, lost, curves, drawn, in_use)
+
+    def _probabilities(self, model: Classifier, rows: Rows) -> Floats:
+        return np.concatenate([model.probabilities(part) for part in self._batches(rows)])
+
+    def _batches(self, values: np.ndarray) -> Iterator[np.ndarray]:
+        for start in range(0, len(values), _ROWS_AT_ONCE):
+            self.progress.check()
+            yield values[start : start + _ROWS_AT_ONCE]
 
     def _accuracy_lost(
         self, model: Classifier, columns: Sequence[Column], rows: Rows, donors: Rows, classes: Integers
     ) -> dict[str, float]:
         def accuracy(shuffled: str | None) -> float:
-            self.progress.check()
             mixed = np.where([column.key == shuffled for column in columns], donors, rows)
-            return float(np.mean(model.probabilities(mixed).argmax(axis=1) == classes))
+            return float(np.mean(self._probabilities(model, mixed).argmax(axis=1) == classes))
 
         intact = accuracy(None)
         return {key: intact - accuracy(key) for key in dict.fromkeys(column.key for column in columns)}

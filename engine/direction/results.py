@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats, Integers
 from engine.direction.classes import CLASSES
+from engine.direction.votes import Forest
 from engine.market.bars import Bars
 from engine.settings import Protocol
 
@@ -48,6 +49,10 @@ class Fitted:
     permutation_importance: dict[str, float] = field(default_factory=dict)
     curves: ErrorCurves | None = None
     tree: tuple[Node, ...] = ()
+    forest: Forest | None = None
+    """Kept while it is the one in use, since growing it again is most of the cost of one more bar."""
+    learned_from: str = ""
+    """A fingerprint of its training."""
 
 
 @dataclass(frozen=True)

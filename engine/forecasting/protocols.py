@@ -1,7 +1,7 @@
 """The two ways of running the models: walk-forward, which hands them only the past, and the paper's hindsight."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib import import_module
 from itertools import pairwise
 from typing import Literal
@@ -11,6 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.arrays import Floats
 from engine.catalogue import MODELS
+from engine.forecasting.networks import NetworkForecaster
 from engine.forecasting.past import EDGE_DEPTH, Forecaster, Past, Training
 from engine.parallel import map_in_order
 from engine.progress import Progress
@@ -37,6 +38,8 @@ class Walk:
     returns: Returns
     edges: dict[Source, Floats]
     """Those of the latest bars."""
+    networks: dict[str, NetworkForecaster] = field(default_factory=dict)
+    """Those of the latest refit, which are too slow to train again for one more bar."""
 
     def agreeing_with(self, log_prices: Floats, refits: Sequence[int], window: int) -> "Walk | None":
         """The part that stands for these prices, unless the edges kept do not reach back far enough."""
@@ -51,6 +54,7 @@ class Walk:
             log_prices[:stop],
             {name: values[:stop] for name, values in self.returns.items()},
             {source: edges[: stop - oldest_edge] for source, edges in self.edges.items()},
+            self.networks if refit == refit_bars(refits[0], len(self.log_prices))[-1] else {},
         )
 
 
@@ -100,12 +104,15 @@ def walk_forward(
             else:
                 new = right_edges(known, seen, settings.window, EDGE_DEPTH, source, sift, run, progress)
             edges[source] = np.concatenate([walk.edges.get(source, new[:0]), new])[-_EDGES_KEPT:]
-        returns = {
-            name: np.append(walk.returns.get(name, np.full(refit, np.nan))[:refit], values)
-            for name, values in _forecast(known, edges, refit, MOST_ROWS, names, settings, run, progress)
-        }
+        returns, networks, trained = {}, {}, walk.networks if refit < seen else {}
+        for name, values, used in _forecast(
+            known, edges, refit, MOST_ROWS, names, settings, run, progress, trained
+        ):
+            returns[name] = np.append(walk.returns.get(name, np.full(refit, np.nan))[:refit], values)
+            if isinstance(used, NetworkForecaster):
+                networks[name] = used
         progress.report((stop - begun) / (bars - begun), "Forecasting")
-        yield (walk := Walk(known, returns, edges))
+        yield (walk := Walk(known, returns, edges, networks))
 
 
 def hindsight(
@@ -132,8 +139,8 @@ def hindsight(
     }
     returns = {}
     fitting.report(0, "Training")
-    for name, values in _forecast(
-        log_prices, edges, split, MOST_HINDSIGHT_ROWS, names, settings, run, progress
+    for name, values, _ in _forecast(
+        log_prices, edges, split, MOST_HINDSIGHT_ROWS, names, settings, run, progress, {}
     ):
         returns[name] = np.append(np.full(split, np.nan), values)
         fitting.report(len(returns) / len(names), "Training")
@@ -157,12 +164,17 @@ def _forecast(
     settings: ForecastSettings,
     run: RunSettings,
     progress: Progress,
-) -> Iterator[tuple[str, list[float]]]:
-    """Fit each model at bar `refit` and forecast from every bar since. The edges end where the prices end."""
-    # Imported here, on one thread: these libraries do not survive being imported side by side.
-    fits = {name: import_module(f"engine.forecasting.models.{MODELS[name].module}").fit for name in names}
+    trained: Mapping[str, Forecaster],
+) -> Iterator[tuple[str, list[float], Forecaster]]:
+    """Fit each model at bar `refit` unless it is `trained`, and forecast from every bar since.
 
-    def run_model(name: str) -> tuple[str, list[float]]:
+    The edges end where the prices end.
+    """
+    # Imported here, on one thread: these libraries do not survive being imported side by side.
+    untrained = (name for name in names if name not in trained)
+    fits = {name: import_module(f"engine.forecasting.models.{MODELS[name].module}").fit for name in untrained}
+
+    def run_model(name: str) -> tuple[str, list[float], Forecaster]:
         own_edges = edges[_source(name)]
 
         def past_at(bar: int) -> Past:
@@ -170,11 +182,11 @@ def _forecast(
             return Past(log_prices[: bar + 1], own_edges[max(0, stop - most_rows - 1) : stop])
 
         training = Training(settings, np.random.default_rng([run.seed, refit]), progress.muted())
-        forecaster: Forecaster = fits[name](past_at(refit), training)
+        forecaster = trained.get(name) or fits[name](past_at(refit), training)
         values = []
         for bar in range(refit, len(log_prices)):
             progress.check()
             values.append(forecaster(past_at(bar)))
-        return name, values
+        return name, values, forecaster
 
     return map_in_order(run_model, names, run.threads, progress)

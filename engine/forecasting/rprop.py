@@ -4,41 +4,17 @@ The gradients and the update are written out: autograd and `torch.optim` would c
 at this size, and the optimiser alone takes seconds to import. The tests hold both to torch's own.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 
 from engine.arrays import Floats
+from engine.forecasting.networks import Networks
 from engine.progress import Progress
 
 MAX_EPOCHS = 200
 PATIENCE = 20
 VALIDATION_SHARE = 0.2
 FIRST_STEP, STEP_BOUNDS, GROWTH, SHRINKAGE = 0.01, (1e-6, 50.0), 1.2, 0.5
-
-
-@dataclass(frozen=True, eq=False)
-class Networks:
-    """One tanh layer and a linear output each, for several components and restarts."""
-
-    hidden: Floats
-    """(components, restarts, units, inputs + 1), the bias last."""
-    output: Floats
-    """(components, restarts, units + 1), the bias last."""
-
-    @classmethod
-    def untrained(
-        cls, components: int, restarts: int, units: int, inputs: int, random: np.random.Generator
-    ) -> "Networks":
-        """The output starts at zero, so a network that learns nothing forecasts almost no change."""
-        hidden = random.uniform(-0.3, 0.3, (components, restarts, units, inputs + 1))
-        return cls(hidden, np.zeros((components, restarts, units + 1)))
-
-    def predict(self, inputs: Floats) -> Floats:
-        """Each component's mean over its restarts, for one row of shape (components, inputs)."""
-        activity = np.tanh((self.hidden[..., :-1] * inputs[:, None, None]).sum(-1) + self.hidden[..., -1])
-        return ((self.output[..., :-1] * activity).sum(-1) + self.output[..., -1]).mean(-1)
 
 
 @torch.inference_mode()

@@ -11,6 +11,7 @@ Spacing = Literal["intraday", "daily", "weekly", "monthly", "slower"]
 
 DAY = np.timedelta64(1, "D")
 MONDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = 0, 2, 3, 4, 5, 6
+_YEAR = 260
 _LONGEST_GAP_IN_DAYS: dict[Spacing, float] = {
     "intraday": 0.8,
     "daily": 4.5,
@@ -70,7 +71,10 @@ def read_calendar(times: Times) -> Calendar:
     spacing = next(name for name, gap in _LONGEST_GAP_IN_DAYS.items() if step / DAY <= gap)
     if spacing in ("intraday", "daily"):
         days = np.unique(days_of(times))
-        return Calendar(spacing, step, _week_start(days), tuple(_usual_weekdays(days[-260:]).tolist()))
+        # The first year fixes the weeks, so that no later row can regroup earlier ones.
+        return Calendar(
+            spacing, step, _week_start(days[:_YEAR]), tuple(_usual_weekdays(days[-_YEAR:]).tolist())
+        )
     if spacing == "weekly":
         return _weekly_calendar(times, step)
     day_of_month = (days_of(times) - days_of(times.astype("datetime64[M]"))) / DAY + 1
@@ -95,13 +99,11 @@ def _usual_weekdays(days: Times) -> Flags:
 
 
 def _week_start(days: Times) -> int:
-    """The first usual trading day after the weekend, which is the longest run of unusual ones."""
+    """Markets start their week on Saturday, Sunday or Monday."""
     usual = _usual_weekdays(days)
-
-    def days_off_before(day: int) -> int:
-        return next(gap for gap in range(7) if usual[(day - 1 - gap) % 7])
-
-    return max((day for day in range(7) if usual[day]), key=days_off_before)
+    if usual[SUNDAY] and not usual[SATURDAY]:
+        return SUNDAY
+    return SATURDAY if usual[SUNDAY] and not usual[FRIDAY] else MONDAY
 
 
 def _five_days_from(first: int) -> tuple[bool, ...]:

@@ -10,6 +10,9 @@ import numpy as np
 from pydantic import TypeAdapter
 
 from engine.direction.results import Baseline, Cell, DirectionBoard, ErrorCurves, Fitted, NextCall, Node
+from engine.direction.votes import Forest
+from engine.forecasting.inputs import Scaling
+from engine.forecasting.networks import NetworkForecaster, Networks
 from engine.forecasting.protocols import Walk
 from engine.market.series import Finding, PriceSeries
 from engine.studies.audit import Audit, Check
@@ -23,8 +26,9 @@ _FINDINGS = TypeAdapter(tuple[Finding, ...])
 _RESULT_TYPES = {
     kind.__name__: kind
     for kind in (
-        *(Audit, Baseline, Cell, Check, Component, Components, DirectionBoard, ErrorCurves),
-        *(Fitted, Forecasts, NextCall, Node, RealityCheck, Trial, Walk),
+        *(Audit, Check, Component, Components, RealityCheck, Trial),
+        *(Forecasts, NetworkForecaster, Networks, Scaling, Walk),
+        *(Baseline, Cell, DirectionBoard, ErrorCurves, Fitted, Forest, NextCall, Node),
     )
 }
 

@@ -1,12 +1,13 @@
 """Studying a watched series, and writing down what comes of it."""
 
+import logging
 from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime
 
 from engine.errors import InputError
-from engine.progress import Progress
+from engine.progress import Cancelled, Progress
 from engine.storage.database import StorageError
 from engine.storage.workspace import StoredMemo, Watched, Workspace
 from engine.studies.analysis import AUTOMATIC, Study, Update, analyse
@@ -60,9 +61,15 @@ def refresh_others(workspace: Workspace, progress: Progress) -> None:
     """Give every series without a current outlook one. Publishes each id; a bad series does not stop the rest."""
     waiting = [listed for listed in workspace.listing() if listed.glance is None]
     for listed, part in zip(waiting, progress.without_partials().split(*[1] * len(waiting)), strict=True):
-        with suppress(InputError):
-            named = part.doing(f"Watchlist: {listed.name}")
+        named = part.doing(f"Watchlist: {listed.name}")
+        try:
             refresh(
                 workspace, workspace.load(listed.id), StoredMemo(workspace, listed.id), named, ["outlook"]
             )
+        except InputError:
+            pass  # Its row shows the message.
+        except Cancelled:
+            raise
+        except Exception:
+            logging.getLogger(__name__).exception("A watched series could not be studied")
         progress.publish(listed.id)

@@ -16,7 +16,7 @@ from engine.studies import direction, forecasts
 from engine.studies.audit import Audit, study_audit
 from engine.studies.components import Components, study_components
 from engine.studies.direction import DirectionBoard, Macro, study_direction
-from engine.studies.forecasts import Scoreboard, bars_needed, make_forecasts, score_forecasts
+from engine.studies.forecasts import Forecasts, Scoreboard, bars_needed, make_forecasts, score_forecasts
 from engine.studies.memo import Key, Memo, Result
 from engine.studies.needs import first_tested
 from engine.studies.outlook import Outlook, TooShort, make_outlook, outlook_settings, too_short
@@ -217,15 +217,29 @@ class _Analysis:
     def _judge(self, chosen: ForecastSettings, progress: Progress) -> Judged[Scoreboard]:
         settings = self._settings
         if chosen.protocol not in self._judged:
-            compute = partial(
-                make_forecasts, self.bars, chosen, settings.scoring, settings.sift, settings.run, progress
-            )
-            made = self._get(chosen.protocol, compute, self.bars.complete())
+            made = self._get(chosen.protocol, partial(self._forecast, chosen, progress), self.bars.complete())
             board = score_forecasts(made, chosen.models, settings.scoring, settings.run.seed, progress)
             self._judged[chosen.protocol] = judge_forecasts(
                 board, settings.costs, settings.run.seed, progress
             )
         return self._judged[chosen.protocol]
+
+    def _forecast(self, chosen: ForecastSettings, progress: Progress, earlier: Forecasts | None) -> Forecasts:
+        """A walk that was interrupted, as by a change of the fee, goes on from where it stopped."""
+        settings, memo, key = self._settings, self._memo, self._keys[chosen.protocol].settings
+
+        def note(partial_result: object) -> None:
+            memo.draft = (key, partial_result)
+            progress.publish(partial_result)
+
+        if memo.draft and memo.draft[0] == key:
+            earlier = memo.draft[1]
+        watched = replace(progress, on_partial=note)
+        made = make_forecasts(
+            self.bars, chosen, settings.scoring, settings.sift, settings.run, watched, earlier
+        )
+        memo.draft = None
+        return made
 
     def _cost(self, slot: str, from_scratch: float) -> float:
         return 0 if self._memo.has(slot, self._keys[slot]) else from_scratch

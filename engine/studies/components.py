@@ -13,7 +13,7 @@ from engine.settings import Method, RunSettings, SiftSettings
 from engine.studies.needs import require_bars, require_movement
 
 FEWEST_BARS = 8
-MOST_REPLAYED = 1200
+MOST_REPLAYED = 520
 _MOST_REPLAY_TRIALS = 100
 
 

@@ -106,12 +106,18 @@ def study_direction(
 
     fitter = Fitter(table, classes_of(board.actual[1:]), run.seed, explain, progress)
     jobs = [Job(model, inputs, refit) for model, inputs in board.pending for refit in plans[inputs]]
-    keys = {job: fingerprint(*fitter.reads(job)) for job in jobs}
+    lessons = {job: fingerprint(*fitter.learns(job)) for job in jobs}
+    keys = {job: fingerprint(lessons[job], *fitter.serves(job)) for job in jobs}
     known = dict(earlier.fits) if earlier else {}
+    forests = {fit.learned_from: fit.forest for fit in known.values()}
+
+    def fit(job: Job) -> Fitted:
+        return replace(fitter.run(job, forests.get(lessons[job])), learned_from=lessons[job])
+
     new = {job: job.cost for job in jobs if keys[job] not in known}
     total, spent = sum(new.values()) or 1, 0.0
     fits: list[Fitted] = []
-    with closing(map_in_order(fitter.run, new, run.threads, progress)) as results:  # type: ignore[type-var]
+    with closing(map_in_order(fit, new, run.threads, progress)) as results:  # type: ignore[type-var]
         for job in jobs:
             if not fits:
                 progress.publish(board)

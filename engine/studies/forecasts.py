@@ -134,7 +134,7 @@ def make_forecasts(
     ):
         if progress.on_partial and len(walk.log_prices) >= next_shown:
             next_shown = len(walk.log_prices) + len(bars) // _MOST_PARTIALS
-            progress.publish(gather(walk.returns, first, None))
+            progress.publish(gather(walk.returns, first, walk))
     return gather(walk.returns, first, walk)
 
 

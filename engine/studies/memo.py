@@ -45,6 +45,8 @@ class Memo:
 
     def __init__(self) -> None:
         self._slots: dict[str, tuple[Key, Any]] = {}
+        self.draft: tuple[str, Any] | None = None
+        """The latest partial result that a run can go on from, with its settings' fingerprint. Never stored."""
 
     def recall(self, slot: str) -> tuple[Key, Any] | None:
         return self._slots.get(slot)

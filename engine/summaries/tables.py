@@ -16,13 +16,13 @@ HINDSIGHT_WARNING = (
     "Hindsight: this reproduces the published method, which sees the future. It cannot be traded."
 )
 _FORMATS = {
-    "share": ".1%",
-    "return": "+,.2%",
-    "ratio": ".3f",
-    "number": ",.2f",
+    "share": "z.1%",
+    "return": "+z,.2%",
+    "ratio": "z.3f",
+    "number": "z,.2f",
     "count": ",.0f",
     "p": ".3f",
-    "money": "+,.0f",
+    "money": "+z,.0f",
 }
 
 

@@ -26,6 +26,10 @@ _DATE_WIDTH, _VALUE_HEIGHT = 76, 38
 class _Axis(pg.AxisItem):
     """Labels only: no spine and no ticks."""
 
+    def setRange(self, low: float, high: float) -> None:
+        """Without pyqtgraph's own, which lays out an unused caption each time."""
+        self.range = [low, high]
+
     def labels(self) -> list[tuple[float, str]]:
         raise NotImplementedError
 

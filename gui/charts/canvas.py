@@ -5,14 +5,14 @@ import math
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPen, QPolygonF
+from PySide6.QtGui import QPaintEngine, QPainter, QPen, QPolygonF
 
 from engine.arrays import Floats, Integers
 from gui.charts.layers import Band, Candles, Line, Marks, Pane, Shade
 from gui.theme import colour
 
-# Qt's antialiased wide pens are slow on dense lines, where the width adds nothing.
-_MOST_POINTS_FOR_WIDE_PEN = 700
+# Antialiasing a dense outline is slow, and adds nothing.
+_MOST_POINTS_FOR_SMOOTH_AREA = 700
 _PIXELS_A_CANDLE = 3
 
 
@@ -66,6 +66,19 @@ class _Brush:
         size = math.ceil(pixels / self._bar_width)
         return np.flatnonzero(np.diff(bars // size, prepend=-1))
 
+    def _points(self, values: Floats) -> tuple[Integers, Floats]:
+        return (bars := self._visible(values)), values[bars]
+
+    def _peaks(self, values: Floats) -> tuple[Integers, Floats]:
+        """The lowest and the highest value in each pixel's bars."""
+        size = math.ceil(1 / self._bar_width)
+        first = self._first // size * size
+        shown = values[first : self._stop]
+        starts = np.arange(0, len(shown), size)
+        peaks = np.column_stack([np.fmin.reduceat(shown, starts), np.fmax.reduceat(shown, starts)])
+        known = ~np.isnan(peaks[:, 0])
+        return (first + starts[known]).repeat(2), peaks[known].ravel()
+
     def grid(self, levels: list[float]) -> None:
         self._painter.setPen(QPen(colour("grid"), 1))
         for level in levels:
@@ -73,27 +86,29 @@ class _Brush:
             self._painter.drawLine(QLineF(self._frame.left(), y, self._frame.right(), y))
 
     def corner(self, text: str) -> None:
-        self._painter.setPen(colour("muted"))
-        self._painter.drawText(self._frame.adjusted(2, 0, 0, -2), Qt.AlignmentFlag.AlignBottom, text)
+        if text:
+            self._painter.setPen(colour("muted"))
+            self._painter.drawText(self._frame.adjusted(2, 0, 0, -2), Qt.AlignmentFlag.AlignBottom, text)
 
     def line(self, line: Line) -> None:
-        bars = self._visible(line.values)
-        values = line.values[bars]
+        bars, values = self._peaks(line.values) if self._bar_width < 0.5 else self._points(line.values)
         if len(bars) < 2:
             return
-        if self._bar_width < 0.5:
-            starts = self._groups(bars, 1)
-            peaks = np.column_stack(
-                [np.minimum.reduceat(values, starts), np.maximum.reduceat(values, starts)]
-            )
-            bars, values = bars[starts].repeat(2), peaks.ravel()
         x, y = self._x(bars), self._y(values)
         if line.filled:
             self._area(x, y, np.full(len(x), self._to_pixels.dy()), line.colour, 0.14)
-        pen = QPen(colour(line.colour), line.width if len(x) <= _MOST_POINTS_FOR_WIDE_PEN else 1)
-        pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
-        pen.setCosmetic(len(x) > _MOST_POINTS_FOR_WIDE_PEN)
-        self._painter.strokePath(pg.arrayToQPath(x, y), pen)
+        pen = QPen(colour(line.colour), line.width if self._bar_width >= 1 else 1)
+        if self._painter.paintEngine().type() == QPaintEngine.Type.Raster:
+            # On pixels, separate segments are ten to fifty times as fast as one path with joins.
+            segments = pg.Qt.internals.PrimitiveArray(QLineF, 4)
+            segments.resize(len(x) - 1)
+            segments.ndarray()[:] = np.column_stack([x[:-1], y[:-1], x[1:], y[1:]])
+            pen.setCapStyle(Qt.PenCapStyle.FlatCap)
+            self._painter.setPen(pen)
+            self._painter.drawLines(*segments.drawargs())
+        else:
+            pen.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+            self._painter.strokePath(pg.arrayToQPath(x, y), pen)
 
     def band(self, band: Band) -> None:
         bars = self._visible(band.low)
@@ -107,7 +122,7 @@ class _Brush:
 
     def _area(self, x: Floats, one: Floats, other: Floats, role: str, opacity: float) -> None:
         outline = pg.arrayToQPath(np.append(x, x[::-1]), np.append(one, other[::-1]))
-        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(x) <= _MOST_POINTS_FOR_WIDE_PEN)
+        self._painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(x) <= _MOST_POINTS_FOR_SMOOTH_AREA)
         self._painter.fillPath(outline, colour(role, opacity))
         self._painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
@@ -147,7 +162,7 @@ class _Brush:
     def shade(self, shade: Shade) -> None:
         left, right = self._x(np.array([shade.start, shade.stop]))
         area = QRectF(left, self._frame.top(), right - left, self._frame.height()).intersected(self._frame)
-        self._painter.fillRect(area, colour("muted", 0.11))
-        if self._painter.fontMetrics().horizontalAdvance(shade.label) + 12 < area.width():
+        self._painter.fillRect(area.toRect(), colour("muted", 0.11))
+        if shade.label and self._painter.fontMetrics().horizontalAdvance(shade.label) + 12 < area.width():
             self._painter.setPen(colour("muted"))
             self._painter.drawText(area.adjusted(6, 3, 0, 0), shade.label)

@@ -81,6 +81,8 @@ class _Stage(pg.GraphicsView):
         self.setStyleSheet("background: transparent")
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAcceptDrops(False)  # A dropped file belongs to the window.
+        # The chart asks for each paint itself; the scene would ask for a second one.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.NoViewportUpdate)
         self.pointer: float | None = None
         self.dates = DateAxis()
         self.addItem(self.dates)

@@ -1,13 +1,12 @@
 """A random forest, grown tree by tree so that it can be cancelled and scored at every size."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from engine.arrays import Floats, Integers
-from engine.direction.classes import CLASSES, one_hot
+from engine.arrays import Integers
+from engine.direction.classes import one_hot
 from engine.direction.inputs import Rows
-from engine.direction.models.tree import Grown, grow
+from engine.direction.models.tree import grow
+from engine.direction.votes import Forest
 from engine.progress import Progress
 
 MOST_TREES = 200
@@ -17,42 +16,11 @@ _SMALLEST_LEAF = 5
 _CLOSE_ENOUGH = 1.005
 
 
-@dataclass(frozen=True, eq=False)
-class Forest:
-    trees: tuple[Grown, ...]
-    chosen: int
-    """Only this many vote. The rest show what more trees would have done."""
-    out_of_bag_errors: Floats
-    progress: Progress
-
-    def probabilities(self, rows: Rows) -> Floats:
-        votes = np.zeros((len(rows), len(CLASSES)))
-        for tree in self.trees[: self.chosen]:
-            votes += self._vote(tree, rows)
-        return votes / self.chosen
-
-    def errors(self, rows: Rows, classes: Integers) -> Floats:
-        """The share of these rows called wrongly by the first 1, 2, 3... trees."""
-        votes, errors = np.zeros((len(rows), len(CLASSES))), []
-        for tree in self.trees:
-            votes += self._vote(tree, rows)
-            errors.append(np.mean(votes.argmax(axis=1) != classes))
-        return np.array(errors)
-
-    @property
-    def importance(self) -> Floats:
-        voters = self.trees[: self.chosen]
-        return np.mean([tree.importance(tree.nodes.children_left >= 0) for tree in voters], axis=0)
-
-    def _vote(self, tree: Grown, rows: Rows) -> Floats:
-        self.progress.check()
-        return tree.shares.take(tree.leaves(rows), axis=0)
-
-
 def fit(rows: Rows, classes: Integers, random: np.random.Generator, progress: Progress) -> Forest:
     count, truth = len(rows), one_hot(classes)
     votes, voters = np.zeros(truth.shape), np.zeros(count)
-    trees, errors, squared_errors = [], [], []
+    all_votes = np.zeros(truth.shape)
+    trees, errors, train_errors, squared_errors = [], [], [], []
     for size in range(1, MOST_TREES + 1):
         progress.check()
         drawn = np.bincount(random.integers(count, size=count), minlength=count).astype(float)
@@ -60,11 +28,33 @@ def fit(rows: Rows, classes: Integers, random: np.random.Generator, progress: Pr
         tree = grow(rows, classes, seed, drawn, max_features="sqrt", min_samples_leaf=_SMALLEST_LEAF)
         trees.append(tree)
         left_out = np.flatnonzero(drawn == 0)
-        votes[left_out] += tree.shares[tree.leaves(rows[left_out])]
+        said = tree.shares[tree.leaves(rows)]
+        all_votes += said
+        train_errors.append(np.mean(all_votes.argmax(axis=1) != classes))
+        votes[left_out] += said[left_out]
         voters[left_out] += 1
         judged = voters > 0
         errors.append(np.mean((votes.argmax(axis=1) != classes)[judged]))
         if size in _SIZES:
             squared_errors.append(np.square(votes[judged] / voters[judged, None] - truth[judged]).mean())
     good_enough = np.array(squared_errors) <= _CLOSE_ENOUGH * min(squared_errors)
-    return Forest(tuple(trees), int(_SIZES[good_enough.argmax()]), np.array(errors), progress)
+    chosen = int(_SIZES[good_enough.argmax()])
+    nodes = [tree.nodes for tree in trees]
+    roots = np.cumsum([0, *(each.node_count for each in nodes[:-1])])
+    upper = [
+        np.where(each.children_right < 0, -1, each.children_right + root)
+        for each, root in zip(nodes, roots, strict=True)
+    ]
+    return Forest(
+        roots=roots,
+        upper=np.concatenate(upper, dtype=np.int32),
+        column=np.concatenate([each.feature for each in nodes], dtype=np.int32),
+        threshold=np.concatenate([each.threshold for each in nodes]),
+        shares=np.concatenate([tree.shares for tree in trees]),
+        chosen=chosen,
+        importance=np.mean(
+            [tree.importance(tree.nodes.children_left >= 0) for tree in trees[:chosen]], axis=0
+        ),
+        train_errors=np.array(train_errors),
+        out_of_bag_errors=np.array(errors),
+    )

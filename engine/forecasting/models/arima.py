@@ -1,11 +1,17 @@
 """ARIMA(p, 1, q) with drift on log prices, its order chosen by AIC at each refit."""
 
+import warnings
+
 import numpy as np
 from scipy.signal import lfilter
+from statsmodels.tools.sm_exceptions import SingularMatrixWarning
 from statsmodels.tsa.arima.estimators.hannan_rissanen import hannan_rissanen
 
 from engine.arrays import Floats
 from engine.forecasting.past import Forecaster, Past, Training
+
+# On a mostly flat price some orders have no unique fit. They get any one, and AIC drops them.
+warnings.filterwarnings("ignore", category=SingularMatrixWarning)
 
 _ORDERS = ((1, 0), (2, 0), (3, 0), (0, 1), (1, 1), (2, 1), (2, 2))
 _MEMORY = 200

@@ -1,8 +1,9 @@
 """Paper A's model: one network for each component's next step, and their sum."""
 
 from engine.forecasting.inputs import Scaling
+from engine.forecasting.networks import NetworkForecaster, Networks
 from engine.forecasting.past import Forecaster, Past, Training
-from engine.forecasting.rprop import Networks, train
+from engine.forecasting.rprop import train
 
 
 def fit(past: Past, training: Training) -> Forecaster:
@@ -12,5 +13,4 @@ def fit(past: Past, training: Training) -> Forecaster:
     _, components, lags = inputs.shape
     settings = training.settings
     start = Networks.untrained(components, settings.restarts, settings.hidden_units, lags, training.random)
-    networks = train(start, inputs, scaling.targets(steps), training.progress)
-    return lambda now: (networks.predict(scaling.inputs(now.edges[-1])) * scaling.target_units).sum()
+    return NetworkForecaster(scaling, train(start, inputs, scaling.targets(steps), training.progress))

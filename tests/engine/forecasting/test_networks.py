@@ -6,6 +6,7 @@ from statsmodels.tsa.stattools import acf, pacf
 
 from engine.forecasting import rprop
 from engine.forecasting.lags import choose_lags, correlations
+from engine.forecasting.networks import Networks
 from engine.progress import Progress
 
 
@@ -45,7 +46,7 @@ def test_the_batch_trains_exactly_as_separate_torch_networks():
     random = np.random.default_rng(2)
     inputs = random.normal(size=(100, 2, 3))
     targets = np.sin(inputs).sum(axis=2) + random.normal(0, 0.1, (100, 2))
-    start = rprop.Networks.untrained(2, 3, 4, 3, random)
+    start = Networks.untrained(2, 3, 4, 3, random)
     batch = rprop.train(start, inputs, targets, Progress(), epochs=25, patience=25)
     alone = [
         np.mean([train_alone(hidden, inputs[:, part], targets[:, part], 25) for hidden in start.hidden[part]])

@@ -43,6 +43,11 @@ def test_a_week_ends_before_the_markets_own_weekend(weekmask, last_day):
     assert bars.next_time() == bars.times[-1] + 7
 
 
+def test_later_rows_never_regroup_earlier_weeks():
+    days = np.append(business_days(600, weekmask="1111101"), business_days(3000, "2002-01-07"))
+    assert iso(bars_of(days).times[:100]) == iso(bars_of(days[:700]).times[:100])
+
+
 def test_first_day_closes_trade_on_the_next_day():
     days = np.delete(business_days(18), 5)  # The second Monday is a holiday.
     bars = bars_of(days, np.arange(1.0, 18), np.arange(1.5, 18), week_close="first")

@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from engine.decomposition import edges
-from engine.direction.fitting import Fitter
+from engine.direction.fitting import FITS
 from engine.errors import InputError
-from engine.progress import Progress
+from engine.forecasting.models import networks
+from engine.progress import Cancelled, Progress
 from engine.settings import CostSettings, Settings
 from engine.studies.analysis import AUTOMATIC, Request, collect, with_test_spans_pinned
 from engine.studies.memo import Memo
@@ -26,19 +27,23 @@ def run(request, memo=None):
 
 @pytest.fixture
 def work(monkeypatch):
-    """Counts the windows sifted and the classifiers fitted."""
-    done, sift, fit = {"windows": 0, "fits": 0}, edges.right_edges, Fitter.run
+    """Counts the windows sifted and the forests and networks trained."""
+    done, sift = {"windows": 0, "fits": 0}, edges.right_edges
 
     def sifting(prices, first, *rest):
         done["windows"] += len(prices) - first
         return sift(prices, first, *rest)
 
-    def fitting(self, job):
-        done["fits"] += 1
-        return fit(self, job)
+    def counted(train):
+        def training(*arguments):
+            done["fits"] += 1
+            return train(*arguments)
+
+        return training
 
     monkeypatch.setattr(edges, "right_edges", sifting)
-    monkeypatch.setattr(Fitter, "run", fitting)
+    monkeypatch.setitem(FITS, "forest", counted(FITS["forest"]))
+    monkeypatch.setattr(networks, "train", counted(networks.train))
     return done
 
 
@@ -57,18 +62,26 @@ def test_the_fee_and_the_shown_models_retrain_nothing(work):
     )
 
 
-@pytest.mark.parametrize("change", ["nothing", "a dividend", "a revised close"])
-def test_a_new_week_costs_only_itself_and_equals_a_fresh_run(work, change):
-    old = Request(SERIES.take(slice(1100)), settings=QUICK)
+@pytest.mark.parametrize(
+    ("change", "rows", "expected"),
+    [
+        ("nothing", 1090, {"windows": 2, "fits": 0}),
+        ("a dividend", 1090, {"windows": 2, "fits": 0}),
+        ("a revised close", 1090, {"windows": 4, "fits": 0}),
+        ("a refit falls due", 1100, {"windows": 2, "fits": 3}),
+    ],
+)
+def test_a_new_week_costs_only_itself_and_equals_a_fresh_run(work, change, rows, expected):
+    old = Request(SERIES.take(slice(rows)), settings=QUICK)
     close = SERIES.close * (0.98 if change == "a dividend" else 1)
     if change == "a revised close":
-        close[1099] *= 1.01
-    new = Request(replace(SERIES, close=close), settings=with_test_spans_pinned(old))
+        close[rows - 1] *= 1.01
+    new = Request(replace(SERIES, close=close).take(slice(rows + 5)), settings=with_test_spans_pinned(old))
     memo = Memo()
     first = run(old, memo)
     work.update(windows=0, fits=0)
     added = run(new, memo)
-    assert work == {"windows": 4 if change == "a revised close" else 2, "fits": 3}
+    assert work == expected
     fresh = run(new)
     for study in ("forecasts", "direction"):
         assert added[study].board.first_tested == first[study].board.first_tested
@@ -79,6 +92,20 @@ def test_a_new_week_costs_only_itself_and_equals_a_fresh_run(work, change):
     for ours, theirs in zip(added["direction"].board.cells, fresh["direction"].board.cells, strict=True):
         assert np.array_equal(ours.calls, theirs.calls, equal_nan=True)
         assert ours.permutation_importance == theirs.permutation_importance
+
+
+def test_an_interrupted_run_goes_on_where_it_stopped(work):
+    def stop_half_way(done, doing):
+        if work["windows"] > 150:
+            raise Cancelled
+
+    memo, request = Memo(), Request(SERIES, settings=QUICK)
+    with pytest.raises(Cancelled):
+        collect(request, memo, Progress(stop_half_way), ["outlook"])
+    work.update(windows=0)
+    resumed = run(request, memo)["outlook"]
+    assert 0 < work["windows"] < 150
+    assert np.array_equal(resumed.ranges, run(request)["outlook"].ranges, equal_nan=True)
 
 
 def test_one_year_runs_on_daily_bars_and_says_so():

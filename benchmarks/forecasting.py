@@ -1,0 +1,150 @@
+"""Speed and memory of the price forecasts: `python -m benchmarks.forecasting [hourly]`."""
+
+import sys
+import time
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Timer
+
+import numpy as np
+import torch
+
+from benchmarks.measuring import (
+    best_seconds,
+    market,
+    own_status,
+    run_command,
+    series_of,
+    show,
+    walk,
+    write_csv,
+)
+from engine.arrays import Floats
+from engine.decomposition.edges import right_edges
+from engine.forecasting import rprop
+from engine.forecasting.networks import Networks
+from engine.forecasting.past import EDGE_DEPTH
+from engine.market.reading.reader import read_prices
+from engine.progress import Cancelled, Progress, TimeLeft
+from engine.settings import BarSettings, ForecastSettings, RunSettings, ScoreSettings, SiftSettings
+from engine.studies.forecasts import make_forecasts
+from engine.studies.prices import JumpAnswers, select_bars
+
+EPOCHS, COMPONENTS, INPUTS, SAMPLED_WINDOWS = 100, 6, 6, 6
+DEFAULTS = ForecastSettings()
+
+
+def train_one_by_one(inputs: Floats, targets: Floats) -> None:
+    x, y = torch.tensor(inputs, dtype=torch.float32), torch.tensor(targets, dtype=torch.float32)[..., None]
+    learned, units = round(len(x) * (1 - rprop.VALIDATION_SHARE)), DEFAULTS.hidden_units
+    for part in list(range(COMPONENTS)) * DEFAULTS.restarts:
+        network = torch.nn.Sequential(
+            torch.nn.Linear(INPUTS, units), torch.nn.Tanh(), torch.nn.Linear(units, 1)
+        )
+        optimiser = torch.optim.Rprop(network.parameters())
+        own_x, own_y = x[:, part].contiguous(), y[:, part].contiguous()
+        for _ in range(EPOCHS):
+            optimiser.zero_grad()
+            torch.nn.functional.mse_loss(network(own_x[:learned]), own_y[:learned]).backward()
+            optimiser.step()
+            with torch.no_grad():
+                torch.nn.functional.mse_loss(network(own_x[learned:]), own_y[learned:])
+
+
+def networks() -> None:
+    random = np.random.default_rng(0)
+    for rows in (300, 1000):
+        inputs, targets = (
+            random.normal(size=(rows, COMPONENTS, INPUTS)),
+            random.normal(size=(rows, COMPONENTS)),
+        )
+        start = Networks.untrained(COMPONENTS, DEFAULTS.restarts, DEFAULTS.hidden_units, INPUTS, random)
+        batch = best_seconds(partial(rprop.train, start, inputs, targets, Progress(), EPOCHS, EPOCHS), 5)
+        loop = best_seconds(partial(train_one_by_one, inputs, targets), 2)
+        show(
+            f"One refit on {rows:,} rows, against a loop of torch.nn",
+            f"{loop / batch:.0f} times",
+            "10 times",
+            loop >= 10 * batch,
+        )
+
+
+def whole_study() -> None:
+    nifty, span = market("nifty50.csv"), BarSettings.checked(start="2007-09-01", end="2015-12-31")
+    runs = [run_command("forecast", nifty, "--from", span.start, "--to", span.end) for _ in range(3)]
+    seconds, megabytes = min(runs)
+    show("Default forecast on paper A's window: memory", f"{megabytes:.0f} MB", "1,000 MB", megabytes < 1000)
+
+    log_prices = np.log(select_bars(read_prices(nifty), span, JumpAnswers()).close)
+    bars = np.linspace(DEFAULTS.window - 1, len(log_prices) - 1, SAMPLED_WINDOWS).astype(int)
+
+    def sift_sample(sifter: str) -> None:
+        chosen = SiftSettings.checked(sifter=sifter)
+        for bar in bars:
+            for method in ("emd", "eemd"):
+                right_edges(
+                    log_prices[: bar + 1],
+                    bar,
+                    DEFAULTS.window,
+                    EDGE_DEPTH,
+                    method,
+                    chosen,
+                    RunSettings(),
+                    Progress(),
+                )
+
+    extra = best_seconds(partial(sift_sample, "reference")) - best_seconds(partial(sift_sample, "fast"), 2)
+    windows = len(log_prices) - DEFAULTS.window + 1
+    reference = seconds + extra * windows / SAMPLED_WINDOWS
+    print(f"  {seconds:.1f} s with start-up; {reference:,.0f} s with the reference,", end=" ")
+    print(f"scaled from {SAMPLED_WINDOWS} of {windows} windows")
+    show(
+        "The same, against the reference sifter",
+        f"{reference / seconds:.0f} times",
+        "100 times",
+        reference >= 100 * seconds,
+    )
+
+
+def growth() -> None:
+    with TemporaryDirectory() as folder:
+        files = (write_csv(Path(folder, f"{days}.csv"), series_of(walk(days))) for days in (2000, 20_000))
+        (short, _), (long, megabytes) = (run_command("forecast", file, "--bars", "daily") for file in files)
+    show(
+        f"20,000 daily bars ({long:.0f} s) against 2,000 ({short:.0f} s)",
+        f"{long / short:.1f} times",
+        "12 times",
+        long <= 12 * short,
+    )
+    show("20,000 daily bars: memory", f"{megabytes:.0f} MB", "1,500 MB", megabytes < 1500)
+
+
+def hourly() -> None:
+    bars = select_bars(read_prices(market("sp500_hourly.tsv")), BarSettings(), JumpAnswers())
+    study = partial(make_forecasts, bars, DEFAULTS, ScoreSettings(), SiftSettings(), RunSettings())
+    time_left, estimates, started = TimeLeft(), [], time.perf_counter()
+    study(
+        Progress(lambda done, _: estimates.append((done, time.perf_counter(), time_left.seconds_after(done))))
+    )
+    ended = time.perf_counter()
+    print(f"  {len(bars):,} hourly bars in {ended - started:.0f} s and {own_status('VmHWM'):.0f} MB")
+    ratios = [guess / (ended - now) for done, now, guess in estimates if 0.1 < done < 0.9 and guess]
+    show(
+        "Time left, as a share of the truth",
+        f"{min(ratios):.2f} to {max(ratios):.2f}",
+        "a fair estimate",
+        0.67 < min(ratios) < max(ratios) < 1.5,
+    )
+    Timer(20, (progress := Progress()).cancelled.set).start()
+    started = time.perf_counter()
+    try:
+        study(progress)
+    except Cancelled:
+        delay = time.perf_counter() - started - 20
+        show("Cancel in mid-run", f"{delay:.2f} s", "1 s", delay < 1)
+
+
+if __name__ == "__main__":
+    for part in (hourly,) if "hourly" in sys.argv else (whole_study, growth, networks):
+        part()

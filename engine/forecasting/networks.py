@@ -1,0 +1,41 @@
+"""Trained networks as plain arrays, which forecast and are stored without torch."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.arrays import Floats
+from engine.forecasting.inputs import Scaling
+from engine.forecasting.past import Past
+
+
+@dataclass(frozen=True, eq=False)
+class Networks:
+    """One tanh layer and a linear output each, for several components and restarts."""
+
+    hidden: Floats
+    """(components, restarts, units, inputs + 1), the bias last."""
+    output: Floats
+    """(components, restarts, units + 1), the bias last."""
+
+    @classmethod
+    def untrained(
+        cls, components: int, restarts: int, units: int, inputs: int, random: np.random.Generator
+    ) -> "Networks":
+        """The output starts at zero, so a network that learns nothing forecasts almost no change."""
+        hidden = random.uniform(-0.3, 0.3, (components, restarts, units, inputs + 1))
+        return cls(hidden, np.zeros((components, restarts, units + 1)))
+
+    def predict(self, inputs: Floats) -> Floats:
+        """Each component's mean over its restarts, for one row of shape (components, inputs)."""
+        activity = np.tanh((self.hidden[..., :-1] * inputs[:, None, None]).sum(-1) + self.hidden[..., -1])
+        return ((self.output[..., :-1] * activity).sum(-1) + self.output[..., -1]).mean(-1)
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkForecaster:
+    scaling: Scaling
+    networks: Networks
+
+    def __call__(self, now: Past) -> float:
+        return (self.networks.predict(self.scaling.inputs(now.edges[-1])) * self.scaling.target_units).sum()
