@@ -1,6 +1,7 @@
 """Entry point: the window, or a subcommand."""
 
 import io
+import os
 import sys
 from pathlib import Path
 
@@ -11,7 +12,25 @@ def names_a_file(argument: str) -> bool:
     return not argument.startswith("-") and (bool(path.suffix) or len(path.parts) > 1)
 
 
+def prepare_standalone() -> None:
+    """A standalone build may have no console, and may lie in a folder that cannot be written."""
+    from multiprocessing import freeze_support
+
+    from platformdirs import user_cache_path
+
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:
+            setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
+    # A library's lock can start a helper process, which is this program again.
+    freeze_support()
+    # numba drops what another program has cached, and Windows has two.
+    cache = user_cache_path("Siftcast", appauthor=False) / Path(sys.executable).stem
+    os.environ.setdefault("NUMBA_CACHE_DIR", str(cache))
+
+
 def main() -> None:
+    if getattr(sys, "frozen", False):
+        prepare_standalone()
     arguments = sys.argv[1:]
     if not arguments or names_a_file(arguments[0]):
         from gui.application import open_window

@@ -1,4 +1,4 @@
-"""Run or test Siftcast from a bare clone: `python tasks.py run [ARGS]`, `test [ARGS]` or `setup`.
+"""Siftcast from a bare clone: `python tasks.py run [ARGS]`, `test [ARGS]`, `build [--no-package]` or `setup`.
 
 Needs only the standard library. Set-up messages go to standard error, so `run ... --json` stays clean.
 """
@@ -11,6 +11,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+from build_spec import PROJECT
 from main import names_a_file
 
 ROOT = Path(__file__).resolve().parent
@@ -38,6 +39,7 @@ QT_LIBRARIES = {
     "libxcb-xkb.so.1": "libxcb-xkb1",
 }
 FONT_PACKAGE = "fonts-dejavu-core"
+CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
 
 
 def say(message: str) -> None:
@@ -49,6 +51,19 @@ def set_up(*command: str | Path) -> None:
         sys.exit(f"Set-up failed at: {' '.join(map(str, command))}")
 
 
+def install_cpu_torch() -> None:
+    """On Linux PyPI's torch is the CUDA build, which adds gigabytes that Siftcast never uses."""
+    pinned = next(need for need in PROJECT["dependencies"] if need.startswith("torch=="))
+    install = [str(PYTHON), "-m", "pip", "install", "--no-deps", f"{pinned}+cpu"]
+    # pip's own sources come first: they may have it, and then nothing else need be reachable.
+    if not subprocess.call(install, stdout=sys.stderr, stderr=subprocess.DEVNULL):
+        return
+    if subprocess.call(
+        [*install, "--index-url", CPU_TORCH_INDEX, "--retries=1", "--timeout=15"], stdout=sys.stderr
+    ):
+        say("PyTorch's CPU build is out of reach. Taking PyPI's, which is much larger but works the same.")
+
+
 def install_project() -> None:
     # The folder is part of the stamp because an environment does not survive being moved.
     wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
@@ -56,7 +71,9 @@ def install_project() -> None:
         return
     say("Installing Siftcast into .venv. The first time takes a few minutes.")
     set_up(sys.executable, "-m", "venv", VENV)
-    set_up(PYTHON, "-m", "pip", "install", "--editable", ".[dev]")
+    if sys.platform == "linux":
+        install_cpu_torch()
+    set_up(PYTHON, "-m", "pip", "install", "--editable", ".[dev,build]")
     STAMP.write_text(wanted)
 
 
@@ -96,7 +113,7 @@ def install_qt_libraries() -> None:
 
 def main() -> int:
     task, *arguments = sys.argv[1:] or [""]
-    if task not in ("run", "test", "setup"):
+    if task not in ("run", "test", "build", "setup"):
         say(__doc__)
         return 2
     if task != "run" or not arguments or names_a_file(arguments[0]):
@@ -106,6 +123,8 @@ def main() -> int:
         return subprocess.call([PYTHON, ROOT / "main.py", *arguments])
     if task == "test":
         return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+    if task == "build":
+        return subprocess.call([PYTHON, "-m", "build_spec", *arguments], cwd=ROOT)
     return 0
 
 

@@ -1,0 +1,18 @@
+"""Makes the standalone app: `python tasks.py build`. Importing this needs only the standard library."""
+
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+DIST = ROOT / "dist"
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))["project"]
+VERSION: str = PROJECT["version"]
+
+# The file to double-click and the one that prints, by `sys.platform`. Only Windows needs two.
+WINDOW_PROGRAM = {
+    "linux": DIST / "siftcast" / "siftcast",
+    "win32": DIST / "windows" / "Siftcast.exe",
+    "darwin": DIST / "Siftcast.app" / "Contents" / "MacOS" / "Siftcast",
+}
+CONSOLE_PROGRAM = WINDOW_PROGRAM | {"win32": DIST / "windows" / "siftcast-cli.exe"}
+INSTALLER = DIST / f"Siftcast-{VERSION}-windows-setup.exe"

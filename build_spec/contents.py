@@ -1,0 +1,86 @@
+"""What a build holds, and what it leaves out."""
+
+import re
+from collections.abc import Iterable
+from fnmatch import fnmatch
+from importlib.util import find_spec
+from pathlib import Path, PurePosixPath
+from typing import get_args
+
+from build_spec import ROOT, VERSION
+from engine.catalogue import MODELS
+from engine.market.reading.vocabulary import LANGUAGES
+from engine.studies.sample import Sample
+
+# PyInstaller's record of a file: its name in the build, where it came from, and its kind.
+Entry = tuple[str, str, str]
+
+# `arch` is only looked for, as the place where the sample lies.
+NAMED_IMPORTS = [
+    "arch",
+    *sorted({f"engine.forecasting.models.{model.module}" for model in MODELS.values() if model.module}),
+]
+# The kernel's cache is keyed on these files. Without them numba would key it on the working folder.
+AS_SOURCE = {"engine.decomposition.kernel": "py", "engine.decomposition.rules": "py"}
+# Libraries mention these in code that Siftcast never reaches.
+UNUSED_MODULES = [
+    *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
+    *("arch.univariate", "fsspec", "networkx", "sympy", "torch._dynamo", "torch._inductor", "torch.onnx"),
+    *("_pytest", "hypothesis", "mypy", "py", "pytest", "setuptools"),
+    *("IPython", "matplotlib", "PIL", "readline", "tkinter"),
+]
+_UNUSED_FILES = (
+    "torch/lib/*test*",
+    "torch/lib/*aoti_custom_ops*",
+    "torch/lib/*backend_with_compiler*",
+    "sklearn/datasets/*",
+    "*/tests/*",
+    "siftcast.egg-info/*",
+    "PySide6/*translations/*",
+    "PySide6/opengl32sw.dll",
+    # Every desktop has these, and its own must be the ones used: its fonts and drivers are made for them.
+    *("libfontconfig.so*", "libfreetype.so*", "libpng16.so*", "libbrotli*", "libX11*"),
+    *("libglib-*", "libgthread-*", "libpcre2-8.so*", "libgcc_s.so*", "libstdc++.so*"),
+    *("libdbus-1.so*", "libsystemd.so*", "libcap.so*", "libgcrypt.so*", "libgpg-error.so*", "liblz4.so*"),
+    *("ucrtbase.dll", "api-ms-win-*"),
+)
+_CUDA = re.compile(r"(^|/)nvidia/|(^|/|_)(lib)?(cuda|cublas|cudnn|nccl|nvrtc)[^/]*\.(so|dll)", re.IGNORECASE)
+
+
+def data_files(work: Path) -> list[tuple[str, str]]:
+    """Each file with the folder it goes to."""
+    resources = [path for path in (ROOT / "resources").rglob("*.*") if path.suffix not in (".py", ".pyc")]
+    arch = find_spec("arch")
+    assert arch and arch.origin
+    samples = Path(arch.origin).parent / "data"
+    # Written afresh, since the installed record may be stale and names the folder it was installed from.
+    (metadata := work / "METADATA").write_text(f"Metadata-Version: 2.1\nName: siftcast\nVersion: {VERSION}\n")
+    return [
+        *((str(path), str(path.parent.relative_to(ROOT))) for path in resources),
+        *((str(samples / name / f"{name}.csv.gz"), f"arch/data/{name}") for name in get_args(Sample)),
+        (str(metadata), f"siftcast-{VERSION}.dist-info"),
+    ]
+
+
+def is_used(name: str) -> bool:
+    path = PurePosixPath(name.replace("\\", "/"))
+    if path.match("babel/locale-data/*.dat"):
+        return path.stem.split("_")[0] in (*LANGUAGES, "root")
+    return not any(fnmatch(str(path), pattern) for pattern in _UNUSED_FILES)
+
+
+def used(entries: Iterable[Entry]) -> list[Entry]:
+    """A link goes with the file that it points at."""
+    return [
+        (name, source, kind)
+        for name, source, kind in entries
+        if is_used(name) and (kind != "SYMLINK" or is_used(source))
+    ]
+
+
+def refuse_cuda(names: Iterable[str]) -> None:
+    if found := [name for name in names if _CUDA.search(name.replace("\\", "/"))]:
+        raise SystemExit(
+            f"A build never holds CUDA, and this one would ({found[0]}). "
+            "Install PyTorch's CPU build into .venv, as docs/building.md shows."
+        )

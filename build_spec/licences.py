@@ -1,0 +1,128 @@
+"""Gathers the licence of everything in a build, from the packages that it came from."""
+
+import json
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from importlib.metadata import Distribution, distributions
+from pathlib import Path
+
+from build_spec import ROOT, VERSION
+
+_LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
+_COMMON = Path("/usr/share/common-licenses")
+# Qt's wheels ship no licence text. The LGPL is a list of additions to the GPL, so it takes both.
+_GNU_TEXTS = {
+    "LGPL-3": r" *GNU LESSER GENERAL PUBLIC LICENSE\s+Version 3,.*?choose that version for the\s+Library\.",
+    "GPL-3": r" *GNU GENERAL PUBLIC LICENSE\s+Version 3,.*?why-not-lgpl\.html>\.",
+}
+_PREFACE = """Siftcast {version} is under the MIT licence. It bundles what is listed below, and each folder here
+holds that part's own licence.
+
+Qt and PySide6 are used, unchanged, under the GNU LGPL version 3. They are separate libraries in the PySide6
+and shiboken6 folders of this build, and you may replace them. Their source, with the notices of the code that
+Qt includes, is at https://download.qt.io/official_releases/ under qt and QtForPython.
+
+"""
+
+
+@dataclass(frozen=True)
+class Part:
+    name: str
+    version: str
+    texts: dict[str, bytes]
+
+
+def write_licences(folder: Path, sources: Iterable[Path]) -> None:
+    """`sources` are the files that went into the build."""
+    bundled = {source.resolve() for source in sources}
+    own = Part("Siftcast", VERSION, {"LICENSE": (ROOT / "LICENSE").read_bytes()})
+    found = (*_debian_parts(bundled), *_conda_parts(bundled), *_wheels(bundled), _python(), own)
+    parts = sorted({part.name.lower(): part for part in found}.items())
+    shutil.rmtree(folder, ignore_errors=True)
+    for _, part in parts:
+        if not part.texts:
+            raise SystemExit(f"The build holds {part.name}, and no licence text was found for it.")
+        (folder / part.name).mkdir(parents=True)
+        for name, text in part.texts.items():
+            (folder / part.name / name).write_bytes(text)
+    index = "".join(f"{part.name} {part.version}\n" for _, part in parts)
+    (folder / "README.txt").write_text(_PREFACE.format(version=VERSION) + index, "utf-8")
+
+
+def gnu_text(name: str) -> bytes:
+    """Only Debian's family keeps these in one place, but several installed packages quote them in full."""
+    files = [*_COMMON.glob(name), *(path for package in distributions() for path in _licence_files(package))]
+    for path in files:
+        if found := re.search(_GNU_TEXTS[name], path.read_text("utf-8", "replace"), re.DOTALL):
+            return f"{found[0]}\n".encode()
+    raise SystemExit(f"Qt's licence needs the text of the {name}, and no installed package holds it.")
+
+
+def _files(package: Distribution) -> list[Path]:
+    home = Path(str(package.locate_file(""))).resolve()
+    return [home / file for file in package.files or ()]
+
+
+def _licence_files(package: Distribution) -> list[Path]:
+    return [
+        path
+        for path in _files(package)
+        if _LICENCE_FILE.search(path.name) and path.suffix not in (".py", ".pyc") and path.is_file()
+    ]
+
+
+def _wheels(bundled: set[Path]) -> Iterator[Part]:
+    for package in distributions():
+        if package.name == "siftcast" or bundled.isdisjoint(_files(package)):
+            continue
+        texts = _numbered(_licence_files(package))
+        if "LGPL" in (package.metadata["License"] or ""):
+            texts |= {f"{name}.txt": gnu_text(name) for name in _GNU_TEXTS}
+        yield Part(package.name, package.version, texts)
+
+
+def _numbered(paths: Iterable[Path]) -> dict[str, bytes]:
+    """In one flat folder, since torch's nest deeper than a Windows path may be long."""
+    named = {path.read_bytes(): f"{path.parent.name}-{path.name}" for path in paths}
+    return {f"{number}-{name}": text for number, (text, name) in enumerate(named.items(), start=1)}
+
+
+def _python() -> Part:
+    folders = (Path(sysconfig.get_path("stdlib")), Path(sys.base_prefix))
+    texts = _numbered(path for folder in folders for path in folder.glob("LICENSE*.txt"))
+    return Part("Python", platform.python_version(), texts)
+
+
+def _conda_parts(bundled: set[Path]) -> Iterator[Part]:
+    prefix = Path(sys.base_prefix).resolve()
+    for path in prefix.glob("conda-meta/*.json"):
+        record = json.loads(path.read_bytes())
+        if not bundled.isdisjoint(prefix / file for file in record["files"]):
+            shipped = Path(record["extracted_package_dir"], "info", "licenses").rglob("*")
+            # SQLite, for one, has terms but no text.
+            terms = {"TERMS.txt": f"{record['license']}\n".encode()}
+            yield Part(record["name"], record["version"], terms | _numbered(filter(Path.is_file, shipped)))
+
+
+def _debian_parts(bundled: set[Path]) -> Iterator[Part]:
+    libraries = [path for path in bundled if path.parent.name.endswith("-linux-gnu")]
+    if not libraries or not shutil.which("dpkg-query"):
+        return
+    # Without its first folder, since dpkg knows some files in /usr/lib as being in /lib.
+    owners = _dpkg_query("--search", *(f"*/{path.parent.name}/{path.name}" for path in libraries))
+    for owner in sorted({line.split(": ")[0] for line in owners.splitlines()}):
+        name = owner.split(":")[0]
+        notice = Path("/usr/share/doc", name, "copyright").read_bytes()
+        cited = [path for path in sorted(_COMMON.iterdir()) if bytes(path) in notice]
+        texts = {"copyright": notice} | {path.name: path.read_bytes() for path in cited}
+        yield Part(name, _dpkg_query("--show", "--showformat=${Version}", owner), texts)
+
+
+def _dpkg_query(*arguments: str) -> str:
+    return subprocess.run(["dpkg-query", *arguments], stdout=subprocess.PIPE, text=True, check=True).stdout

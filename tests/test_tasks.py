@@ -1,0 +1,96 @@
+import multiprocessing
+import os
+import subprocess
+import sys
+
+import pytest
+
+import main
+import tasks
+
+
+@pytest.fixture
+def calls(monkeypatch, tmp_path):
+    """The commands that a task runs in a new clone. Those that hold a word from `calls.failing` fail."""
+
+    class Calls(list):
+        failing = ()
+
+    made = Calls()
+
+    def call(command, **_):
+        made.append(line := " ".join(map(str, command)))
+        tasks.PYTHON.touch()
+        return int(any(word in line for word in made.failing))
+
+    monkeypatch.setattr(subprocess, "call", call)
+    monkeypatch.setattr(tasks, "PYTHON", tmp_path / "python")
+    monkeypatch.setattr(tasks, "STAMP", tmp_path / "stamp")
+    monkeypatch.setattr(tasks, "missing_qt_needs", dict)
+    monkeypatch.setattr(sys, "platform", "linux")
+    return made
+
+
+def test_pytorchs_index_is_left_alone_when_pip_has_the_cpu_build(calls):
+    tasks.install_project()
+    assert calls[1].endswith("+cpu")
+    assert not any(tasks.CPU_TORCH_INDEX in call for call in calls)
+
+
+def test_set_up_goes_on_when_no_cpu_build_is_in_reach(calls, capsys):
+    calls.failing = ("+cpu",)
+    tasks.install_project()
+    assert tasks.CPU_TORCH_INDEX in calls[2]
+    assert "--editable" in calls[3]
+    assert "out of reach" in capsys.readouterr().err
+
+
+def test_other_systems_take_torch_from_pypi(calls, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    tasks.install_project()
+    assert not any("+cpu" in call for call in calls)
+
+
+def test_a_failed_set_up_is_tried_again_and_a_good_one_is_not(calls):
+    calls.failing = ("--editable",)
+    with pytest.raises(SystemExit, match="Set-up failed"):
+        tasks.install_project()
+    calls.failing = ()
+    for _ in range(2):
+        tasks.install_project()
+    assert sum("--editable" in call for call in calls) == 2
+
+
+def test_build_passes_on_its_options_and_its_failure(calls, monkeypatch):
+    calls.failing = ("-m build_spec",)
+    monkeypatch.setattr(sys, "argv", ["tasks.py", "build", "--no-package"])
+    assert tasks.main() == 1
+    assert calls[-1].endswith("-m build_spec --no-package")
+
+
+def test_tasks_need_only_the_standard_library():
+    run = subprocess.run([sys.executable, "-S", tasks.ROOT / "tasks.py"], capture_output=True, text=True)
+    assert run.returncode == 2
+    assert "build" in run.stderr
+
+
+@pytest.fixture
+def standalone(monkeypatch):
+    monkeypatch.setattr(os, "environ", {k: v for k, v in os.environ.items() if k != "NUMBA_CACHE_DIR"})
+    monkeypatch.setattr(multiprocessing, "freeze_support", lambda: None)
+
+
+def test_a_standalone_build_can_print_without_a_console(standalone, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", None)
+    main.prepare_standalone()
+    with sys.stdout as stream:
+        assert stream.write("株価") == 2
+
+
+def test_the_two_windows_programs_keep_separate_caches(standalone, monkeypatch):
+    caches = set()
+    for program in ("Siftcast.exe", "siftcast-cli.exe"):
+        monkeypatch.setattr(sys, "executable", program)
+        main.prepare_standalone()
+        caches.add(os.environ.pop("NUMBA_CACHE_DIR"))
+    assert len(caches) == 2
