@@ -67,6 +67,7 @@ class _Grid(QTableView):
 
     def fill(self, table: Table) -> None:
         self.setWordWrap(False)
+        self._widths = []  # The reset can resize the view, and these belong to the old table.
         self.cells.beginResetModel()
         self.cells.table = table
         self.cells.endResetModel()
