@@ -40,7 +40,7 @@ def _selftest(place: Place, home: Path) -> None:
         shutil.copytree(
             home / "screenshots", ROOT / "build" / "screenshots" / sys.platform, dirs_exist_ok=True
         )
-    require(run.returncode == 0, "the self-test passes")
+    require(run.returncode == 0, f"the self-test passes (exit status {run.returncode})")
 
 
 def _forecast(place: Place, home: Path) -> None:
