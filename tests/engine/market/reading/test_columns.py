@@ -44,6 +44,12 @@ def test_names_in_twelve_languages_and_their_encodings(read, saved, code_page, h
     assert series.name == "prices"
 
 
+@pytest.mark.parametrize("close", ["收盤價", "收盘", "آخرین"])
+def test_valid_utf_8_is_never_taken_for_a_code_page(read, saved, close):
+    rows = (f"2024-01-{day:02};{100 + day},5;1{day}" for day in range(1, 29))
+    assert read(saved("\n".join([f"Date;{close};昨收", *rows, ""]).encode())).close[0] == 101.5
+
+
 def test_an_encoding_can_be_named(read, refusal, saved):
     path = saved("\n".join([HEADERS[10][1], *BARS]).encode("koi8-r"))
     assert first_bar(read(path, encoding="koi8-r")) == [10, 12, 9, 11, 500]
