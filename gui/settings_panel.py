@@ -9,7 +9,7 @@ from gui.direction.macros import MacroList
 from gui.fields import Editor, make_editor
 from gui.widgets import Banner, Text, button, column, holder, row, scrolling
 
-WIDTH = 252
+WIDTH = 256
 SECTIONS = {
     "Prices": ("bars",),
     "Components": ("components", "sift"),
@@ -32,7 +32,7 @@ class SettingsPanel(QFrame):
         self.problem = Banner("error")
         self._advanced_rows: list[int] = []
         self._form = QFormLayout()
-        self._form.setContentsMargins(14, 0, 14, 8)
+        self._form.setContentsMargins(12, 0, 6, 8)
         self._form.setVerticalSpacing(4)
         self._form.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
         self.macros = MacroList()
@@ -50,7 +50,7 @@ class SettingsPanel(QFrame):
         self.advanced.toggled.connect(self._show_advanced)
         reset.clicked.connect(self._reset)
         foot = column(self.problem, row(self.advanced, None, reset))
-        foot.setContentsMargins(14, 4, 14, 8)
+        foot.setContentsMargins(12, 4, 12, 8)
         fields = scrolling(holder(self._form))
         self.setLayout(column(fields, foot, gap=0, grow=fields))
         self._show_advanced(False)

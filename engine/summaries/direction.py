@@ -161,10 +161,10 @@ def reliability_table(board: DirectionBoard, cell: Cell) -> Table:
         if (inside := (bands == band) & ~np.isnan(hits)).any()
     ]
     columns = (
-        Column("How sure it was", "text", "The probability that the model gave to its own call."),
-        Column("Tested calls", "count"),
-        Column("It claimed", "share", "The mean of those probabilities."),
-        Column("It was right", "share", "A model that knows what it knows is right as often as it claims."),
+        Column("How sure", "text", "The probability that the model gave to its own call."),
+        Column("Calls", "count"),
+        Column("Claimed", "share", "The mean of those probabilities."),
+        Column("Right", "share", "A model that knows what it knows is right as often as it claims."),
     )
     return Table("Claims against results", columns, rows)
 

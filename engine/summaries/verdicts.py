@@ -17,7 +17,7 @@ MEANINGS = {
 COLUMN = Column("Verdict", meaning=MEANINGS["Edge"].replace("It beat", "Edge: the model beat"))
 _BASELINES = {
     "no-change": "repeating the last close",
-    "drift": "a simple baseline, the average past return",
+    "drift": "the average past return",
     "majority": "always calling the commonest move",
     "persistence": "repeating the last move",
 }

@@ -51,7 +51,7 @@ class ImportanceBars(Figure):
         if not self.cell or not self.cell.importance:
             return
         cell, width = self.cell, (self.width() - _LABELS) / 2
-        headers = ("In training", IMPORTANCE[cell.model]), ("Points lost when shuffled", SHUFFLED)
+        headers = ("In training", IMPORTANCE[cell.model]), ("Lost if shuffled", SHUFFLED)
         for index, (title, meaning) in enumerate(headers):
             header = QRectF(_LABELS + index * width, 0, width, _HEADER)
             write(painter, header, title, "muted")

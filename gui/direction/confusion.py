@@ -5,7 +5,6 @@ from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
 from engine.studies.direction import CLASSES, Cell
-from engine.summaries.direction import DIRECTIONS
 from engine.summaries.tables import worded
 from gui.charts.figure import CENTRE, Figure, fill, write
 
@@ -36,7 +35,7 @@ class ConfusionMatrix(Figure):
             write(
                 painter,
                 QRectF(left, 0, width, _HEADER),
-                f"Called {DIRECTIONS[direction].lower()}",
+                "Called flat" if direction == "no-change" else f"Called {direction}",
                 "muted",
                 CENTRE,
             )

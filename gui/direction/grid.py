@@ -25,7 +25,7 @@ class Tile(QPushButton):
 
     def __init__(self) -> None:
         super().__init__()
-        self.accuracy, self.margin, self.verdict = Text(role="figure"), Text(role="note"), Banner("note")
+        self.accuracy, self.margin, self.verdict = Text(role="score"), Text(role="note"), Banner("note")
         for label in (self.accuracy, self.margin, self.verdict):
             label.setAlignment(_CENTRE)
             label.setWordWrap(False)
@@ -78,7 +78,7 @@ class AccuracyGrid(QWidget):
         self._invitation = card(None, hint, row(None, self.add_macro, None), None)
         grid.addWidget(self._invitation, 2, 1, 2, 3)
 
-        self.baselines = {name: Text(role="figure", wrap=False) for name in summary.BASELINES}
+        self.baselines = {name: Text(role="score", wrap=False) for name in summary.BASELINES}
         plain = [
             card(column(_term(label, "muted"), self.baselines[name], gap=0))
             for name, label in summary.BASELINES.items()

@@ -14,6 +14,7 @@ from gui.theme import colour
 
 _LINE, _INDENT = 25, 16
 _CALL, _BAR, _ROWS = 104, 64, 48
+_ROOM_FOR_BARS = 560
 
 
 @dataclass(frozen=True)
@@ -44,13 +45,19 @@ class TreeDiagram(Figure):
         self.setMinimumHeight(_LINE * (len(self.branches) + 1))
         self.update()
 
+    @property
+    def _bar_width(self) -> int:
+        """The questions come first where room is short."""
+        return _BAR if self.width() >= _ROOM_FOR_BARS else 0
+
     def draw(self, painter: QPainter) -> None:
         if not self.branches:
             return
-        call_left = self.width() - _CALL - _BAR - _ROWS - 8
+        call_left = self.width() - _CALL - self._bar_width - _ROWS - 8
         write(painter, QRectF(4, 0, 100, _LINE), "If", "muted")
         write(painter, QRectF(call_left, 0, _CALL, _LINE), "Then call", "muted")
-        write(painter, QRectF(call_left + _CALL, 0, _BAR + 10, _LINE), "Outcomes", "muted")
+        if self._bar_width:
+            write(painter, QRectF(call_left + _CALL, 0, _BAR + 10, _LINE), "Outcomes", "muted")
         write(painter, QRectF(0, 0, self.width() - 8, _LINE), "Rows", "muted", RIGHT)
         for index, branch in enumerate(self.branches):
             self._line(painter, QRectF(0, (index + 1) * _LINE, self.width() - 4, _LINE), branch, call_left)
@@ -84,8 +91,9 @@ class TreeDiagram(Figure):
         write(painter, line.adjusted(0, 0, -4, 0), f"{node.rows:,}", "muted", RIGHT)
         left = call_left + _CALL
         for direction, share in zip(CLASSES, node.shares, strict=True):
-            fill(painter, QRectF(left, top + 8, _BAR * share, _LINE - 16), direction, 1 if call else 0.45, 0)
-            left += _BAR * share
+            width = self._bar_width * share
+            fill(painter, QRectF(left, top + 8, width, _LINE - 16), direction, 1 if call else 0.45, 0)
+            left += width
         shares = (
             f"{DIRECTIONS[key]} {worded(share, 'share')}"
             for key, share in zip(CLASSES, node.shares, strict=True)

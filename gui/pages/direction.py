@@ -28,10 +28,11 @@ class DirectionPage(Page):
         self.notes, self.grid, self.details = Banner("info"), AccuracyGrid(), CellDetails()
         self.grid.chosen.connect(self._choose)
         self.grid.add_macro_requested.connect(self.add_macro_requested)
-        cards = row(card(self.grid), card(self.details))
+        self._grid_card = card(self.grid)
+        cards = row(self._grid_card, card(self.details))
         cards.setStretch(0, 4)
         cards.setStretch(1, 5)
-        self.tests, self.view, self._views = TableView(), Switch("Grid", "Tests"), QStackedWidget()
+        self.tests, self.view, self._views = TableView(), Switch("Grid", "Enlarge", "Tests"), QStackedWidget()
         self._views.addWidget(holder(cards))
         self._views.addWidget(card(self.tests))
         self.view.changed.connect(self._show_view)
@@ -40,6 +41,7 @@ class DirectionPage(Page):
 
     def _show_view(self) -> None:
         self._views.setCurrentIndex(self.view.chosen == "Tests")
+        self._grid_card.setVisible(self.view.chosen != "Enlarge")
 
     def present(self, shown: DirectionBoard | Judged[DirectionBoard]) -> None:
         judged = shown if isinstance(shown, Judged) else Judged(shown, {})

@@ -93,7 +93,7 @@ class OutlookPage(Page):
             "The rules say"
             if outlook.verdict == "edge"
             else "No proven edge. For what it is worth, the rules say",
-            f"Holders: {outlook.if_holding}.  Others: {outlook.if_not}.",
+            f"Holders: {outlook.if_holding}. Others: {outlook.if_not}.",
             summary.costs(outlook),
             summary.action(outlook),
         )

@@ -20,9 +20,7 @@ _PROTOCOLS: dict[Protocol, tuple[str, str]] = {
     "hindsight": ("Hindsight", "emd-ann"),
     "walk-forward": ("Walk-forward", "accent"),
 }
-_INVITATION = (
-    "The audit runs your settings again with the future replaced at three dates. Nothing earlier may move."
-)
+_INVITATION = "The audit replaces the future at three dates. Nothing said earlier may move."
 
 
 class AccuracyBars(Figure):
