@@ -91,6 +91,8 @@ def load_table(
         with source.open("rb") as file:
             # A pipe reports no size, so the read itself has a limit too.
             data = file.read() if source.is_file() else file.read(MOST_BYTES + 1)
+    except FileNotFoundError:  # Each system has its own words for this.
+        raise InputError(f"Cannot open {source}: no such file or directory.") from None
     except OSError as error:
         raise InputError(f"Cannot open {source}: {(error.strerror or 'it is unreadable').lower()}.") from None
     _check_size(source.name, len(data))
