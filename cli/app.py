@@ -182,10 +182,10 @@ def backtest(
 ) -> None:
     """Trade on a model's forecasts, or your own, and compare with buy-and-hold."""
     from cli import backtests, direction, forecasts, inputs
+    from engine.progress import Progress
+    from engine.studies.rulings import judge_directions, judge_forecasts, trade_on
     from engine.studies.trading import (
         PAPER_A_MODELS,
-        backtest_classifier,
-        backtest_model,
         backtest_own_forecasts,
     )
 
@@ -196,11 +196,11 @@ def backtest(
     elif classifies:
         others = inputs.read_macros(files, macros, lags)
         calls = direction.study(selected, others, settings, scoring, run, trading.model)
-        test = backtest_classifier(calls, trading.model, costs)
+        test = trade_on(judge_directions(calls, costs, run.seed, Progress()), trading.model, costs)
     else:
         chosen = settings.changed(models=(trading.model, *PAPER_A_MODELS))
         board = forecasts.scoreboard(selected, chosen, scoring, sift, run)
-        test = backtest_model(board, trading.model, costs)
+        test = trade_on(judge_forecasts(board, costs, run.seed, Progress()), trading.model, costs)
     backtests.report(test, as_json)
 
 

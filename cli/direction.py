@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from datetime import date
 from os.path import isfile
 from pathlib import Path
 from typing import Any
@@ -113,6 +114,7 @@ def report(board: DirectionBoard, costs: CostSettings, run: RunSettings, as_json
             *notes,
             direction.accuracy_table(board),
             direction.evidence_table(judged) if judged.rulings else "",
+            prices.staleness(bars, date.today()) if board.protocol == "walk-forward" else "",
             direction.next_call_table(board) if board.protocol == "walk-forward" else "",
             direction.importance_table(board),
         )
@@ -127,6 +129,7 @@ def report(board: DirectionBoard, costs: CostSettings, run: RunSettings, as_json
             "baselines": {name: baseline.accuracy for name, baseline in board.baselines.items()},
             "results": [_cell_json(board, cell, judged.rulings.get(cell_key(cell))) for cell in board.cells],
             "notes": notes,
+            "stale": bars.is_stale(date.today()),
             "findings": findings_json(bars.findings),
         }
     )

@@ -1,6 +1,7 @@
 """From a command's arguments to bars."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
 from functools import partial
 from pathlib import Path
@@ -8,7 +9,7 @@ from pathlib import Path
 from cli import direction
 from engine.errors import InputError
 from engine.market.bars import Bars
-from engine.market.jumps import Answer, find_jumps
+from engine.market.jumps import Answer
 from engine.market.merging import merge_series
 from engine.market.reading.choices import ImportChoices, ImportDoubt
 from engine.market.reading.reader import read_prices
@@ -50,16 +51,11 @@ def each_series(
     files: Sequence[Path] | None, choices: ImportChoices, settings: BarSettings, jumps: Sequence[str] | None
 ) -> list[tuple[str, Callable[[], Bars]]]:
     """For each file its name, and a way to read its bars."""
-    answers = jump_answers(jumps or ())
+    # A dated answer is meant for whichever file has a jump on that date.
+    answers = replace(jump_answers(jumps or ()), strict=False)
 
     def bars_of(read: Callable[[], PriceSeries]) -> Bars:
-        series = read()
-        # A dated answer is meant for whichever file has a jump on that date.
-        own = (
-            {jump.date for jump in find_jumps(series.between(None, settings.end))} if answers.by_date else ()
-        )
-        by_date = {day: answer for day, answer in answers.by_date.items() if day in own}
-        return select_bars(series, settings, JumpAnswers(by_date, answers.others))
+        return select_bars(read(), settings, answers)
 
     readers = [(file.stem, partial(read_prices, file, choices)) for file in files or ()]
     samples = [(NAMES[sample], partial(load_sample, sample)) for sample in ("sp500", "nasdaq")]
@@ -85,4 +81,4 @@ def jump_answers(texts: Sequence[str]) -> JumpAnswers:
             raise InputError(
                 f"--jumps takes repair, keep or a date such as 2008-12-04=repair, not {text!r}."
             ) from None
-    return JumpAnswers(by_date, others)
+    return JumpAnswers(by_date, others, strict=True)

@@ -106,7 +106,7 @@ def outlook_json(result: Outlook | TooShort) -> dict[str, Any]:
             "held": dict(zip(_RANGES, result.held.values(), strict=True)),
             "quoted_close": bars.rows.quoted_close[bars.last_rows[-1]],
             "so_far": result.so_far,
-            "stale": result.is_stale(date.today()),
+            "stale": bars.is_stale(date.today()),
         }
     )
 

@@ -69,10 +69,10 @@ class TimeLeft:
     def seconds_after(self, done: float) -> float | None:
         """Note that this share is done, and estimate the rest; None until there is a pace to go by."""
         now = self._clock()
-        if not self._marks or now - self._marks[-1][0] >= 0.2:
+        if not self._marks or (now - self._marks[-1][0] >= 0.2 and done > self._marks[-1][1]):
             self._marks.append((now, done))
         then, done_then = self._marks[len(self._marks) // 3]
-        if now - then < 0.5 or done <= done_then:
+        if len(self._marks) < 4 or done <= done_then:
             return None
         return (1 - done) * (now - then) / (done - done_then)
 

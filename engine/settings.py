@@ -96,6 +96,19 @@ class BarSettings(Group):
     week_close: Literal["last", "first"] = setting(
         "last", "Week's close", "Which trading day's close stands for the week.", advanced=True
     )
+    dated_by: Literal["start", "end"] | None = setting(
+        None,
+        "Rows dated by",
+        "For a weekly or monthly file: whether each row carries the date of its period's start or of its end.",
+        unset="Automatic",
+        advanced=True,
+    )
+    never_shuts: bool = setting(
+        False,
+        "Trades around the clock",
+        "For a weekly or monthly crypto file: weeks have seven days, and an open equal to the last close is real.",
+        advanced=True,
+    )
     last_bar_complete: bool = setting(
         False,
         "Last bar is complete",

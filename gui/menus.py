@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu
 
-from engine.settings import Settings
 from engine.studies.presets import PRESETS
 from gui.dialogs import ask
 from gui.help import HelpDialog
@@ -83,12 +82,12 @@ class Menus:
         add("Review &jumps…", window.review_jumps)
         rename = add("Re&name…", window.rename, "F2")
         remove = add("Remo&ve", session.remove, "Ctrl+Del")
-        self._add(menu, "Undo remov&e", session.undo_remove, "Ctrl+Z")
+        self._add(menu, "Und&o", session.undo, "Ctrl+Z")
         window.watchlist.rows.addActions([update, rename, remove])
         menu.addSeparator()
         for name in PRESETS:
             add(name, partial(self._apply_preset, name))
-        add("&Default settings", lambda: session.change(settings=Settings()))
+        add("&Default settings", window.view.reset_settings)
         menu.addSeparator()
         add("&Run again", session.run, "F5")
         self._add(menu, "&Cancel", window.cancel, "Esc")
@@ -124,7 +123,7 @@ class Menus:
     def _apply_preset(self, name: str) -> None:
         session = self._window.session
         assert session.request
-        session.change(settings=PRESETS[name].settings_for(session.request.series))
+        session.replace_settings(PRESETS[name].applied_to(session.request.settings, session.request.series))
 
     def _list_recent(self, menu: QMenu) -> None:
         menu.clear()
@@ -136,7 +135,5 @@ class Menus:
         session = self._window.session
         for action in self._need_series:
             action.setEnabled(session.request is not None)
-        removed = session.last_removed
-        undo = self.actions["Undo remove"]
-        undo.setEnabled(removed is not None)
-        undo.setText(f"Undo remov&e: {literal(removed.name[:40])}" if removed else "Undo remov&e")
+        self.actions["Undo"].setEnabled(bool(session.undoable))
+        self.actions["Undo"].setText(f"Und&o {literal(session.undoable[:50])}".strip())

@@ -15,6 +15,7 @@ from engine.market.series import PriceSeries
 from engine.progress import Progress
 from engine.storage import arrivals
 from engine.storage.arrivals import Arrival, Target
+from engine.studies.analysis import Request
 from gui.dialogs import ask
 from gui.importing.import_dialog import ImportDialog
 from gui.importing.remembered import RememberedAnswers
@@ -40,6 +41,7 @@ class _Batch:
     """Downloads that wait for the user's word."""
     show: int | None = None
     news: list[str] = field(default_factory=list)
+    replaced: dict[int, Request] = field(default_factory=dict)
     errors: list[Exception] = field(default_factory=list)
 
 
@@ -148,6 +150,8 @@ class Opener(QObject):
             else:
                 batch.show = batch.show or arrival.id
                 batch.news.append(arrival.news)
+                if arrival.before and arrival.id:
+                    batch.replaced.setdefault(arrival.id, arrival.before)
         self._step()
 
     def _ask_about_update(self, arrival: Arrival) -> None:
@@ -161,7 +165,7 @@ class Opener(QObject):
                 settle = arrivals.accept if result == QDialog.DialogCode.Accepted else arrivals.add
                 self.jobs.start(lambda _: [settle(workspace, arrival)], self._placed)
 
-        ask(UpdateDialog(arrival.match, self._window), answered)
+        ask(UpdateDialog(arrival.match, arrival.download.name, self._window), answered)
 
     def _finish(self, batch: _Batch) -> None:
         request = self._session.request
@@ -171,6 +175,8 @@ class Opener(QObject):
             )
         elif batch.show:
             self._session.select(batch.show)
+        if batch.replaced:
+            self._session.offer_undo("the update", batch.replaced)
         self.finished.emit(" ".join(filter(None, batch.news)))
         refusals = [str(error) for error in batch.errors if isinstance(error, InputError)]
         faults = [error for error in batch.errors if not isinstance(error, InputError)]

@@ -1,11 +1,12 @@
 """The selected series: its pages and its settings, kept in step with the session."""
 
-from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.market.bars import Bars
 from engine.settings import Settings
 from engine.studies.analysis import Update
 from engine.studies.direction import Macro
+from engine.studies.presets import with_default_methods
 from engine.summaries.prices import alerts
 from gui.pages.components import ComponentsPage
 from gui.pages.direction import DirectionPage
@@ -18,7 +19,7 @@ from gui.pages.reality import RealityPage
 from gui.pages.trading import TradingPage
 from gui.session import Session
 from gui.settings_panel import SettingsPanel
-from gui.widgets import Banner, Text, column, row
+from gui.widgets import Banner, Title, column, row
 
 
 class SeriesView(QWidget):
@@ -26,11 +27,10 @@ class SeriesView(QWidget):
         super().__init__()
         self._session = session
         self.heading, self.problem, self.notice = (
-            Text(role="title", wrap=False),
+            Title(),
             Banner("error"),
             Banner("info"),
         )
-        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.unsaved = Banner("warning")
         self.tabs, self.panel = QTabWidget(), SettingsPanel()
         self.tabs.tabBar().setAccessibleName("Pages")
@@ -56,6 +56,7 @@ class SeriesView(QWidget):
         session.updated.connect(self._receive)
         session.stopped.connect(self._give_up)
         self.panel.changed.connect(self._change_settings)
+        self.panel.reset_requested.connect(self.reset_settings)
         self.panel.macros.changed.connect(self._change_macros)
         self.tabs.currentChanged.connect(self._ask_for_reality)
         self.reality.audit_requested.connect(self._ask_for_audit)
@@ -65,6 +66,9 @@ class SeriesView(QWidget):
         page = self.tabs.currentWidget()
         assert isinstance(page, Page)
         return page
+
+    def reset_settings(self) -> None:
+        self._session.replace_settings(with_default_methods(self.panel.settings))
 
     def _start_afresh(self) -> None:
         for page in self.pages.values():

@@ -1,6 +1,6 @@
 """The open workspace, the selected series and the work on it. No widgets: they follow its signals."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -9,6 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from engine.settings import Settings
 from engine.storage.database import StorageError
 from engine.storage.refresh import refresh, refresh_others
 from engine.storage.workspace import ChangedElsewhere, Listed, StoredMemo, Watched, Workspace
@@ -43,6 +44,7 @@ class Session(QObject):
         self.jobs.failed.connect(self._job_failed)
         self._asked: list[Study] = []
         self._in_background = False
+        self._undoable: tuple[str, Mapping[int, Request]] | None = None
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle.timeout.connect(self._study)
 
@@ -55,7 +57,7 @@ class Session(QObject):
         return self.jobs.busy or self._settle.isActive()
 
     def use(self, workspace: Workspace, selected: int | None = None) -> None:
-        self.workspace = workspace
+        self.workspace, self._undoable = workspace, None
         self.select(selected)
 
     def select(self, id: int | None) -> None:
@@ -76,7 +78,7 @@ class Session(QObject):
         if not self.saved or not self.request:
             return
         self.jobs.cancel()
-        self.request, self._asked = replace(self.request, **parts), []
+        self.request, self._asked, self._undoable = replace(self.request, **parts), [], None
         self._settle.start()
         self.changed.emit()
         with self._reporting():
@@ -110,11 +112,34 @@ class Session(QObject):
         if self.saved:
             with self._reporting():
                 self.workspace.remove(self.saved.id)
+                self._undoable = None
                 self.select(None)
 
-    def undo_remove(self) -> None:
+    def replace_settings(self, settings: Settings) -> None:
+        """All at once, so it can be undone."""
+        if self.saved and (before := self.request):
+            self.change(settings=settings)
+            self.offer_undo("the change of settings", {self.saved.id: before})
+
+    def offer_undo(self, what: str, before: Mapping[int, Request]) -> None:
+        """Until the next change, which an undo would otherwise take with it."""
+        self._undoable = (what, before)
+        self.listing_changed.emit()
+
+    @property
+    def undoable(self) -> str:
+        if self._undoable:
+            return self._undoable[0]
+        return f"removing {self.last_removed.name}" if self.last_removed else ""
+
+    def undo(self) -> None:
+        undoable, self._undoable = self._undoable, None
         with self._reporting():
-            if removed := self.workspace.last_removed():
+            if undoable:
+                for id, request in undoable[1].items():
+                    self.workspace.save(self.workspace.load(id), request)
+                self.select(id)
+            elif removed := self.workspace.last_removed():
                 self.workspace.restore(removed.id)
                 self.select(removed.id)
 

@@ -22,6 +22,7 @@ SECTIONS = {
 
 class SettingsPanel(QFrame):
     changed = Signal(object)
+    reset_requested = Signal()
 
     def __init__(self) -> None:
         super().__init__()
@@ -46,9 +47,9 @@ class SettingsPanel(QFrame):
         )
 
         self.advanced, reset = QCheckBox("All settings"), button("Reset", "small")
-        reset.setToolTip("Put every setting back to its default.")
+        reset.setToolTip("Put the dates and methods back to their defaults. Your costs and holding stay.")
         self.advanced.toggled.connect(self._show_advanced)
-        reset.clicked.connect(self._reset)
+        reset.clicked.connect(self.reset_requested)
         foot = column(self.problem, row(self.advanced, None, reset))
         foot.setContentsMargins(12, 4, 12, 8)
         fields = scrolling(holder(self._form))
@@ -93,9 +94,6 @@ class SettingsPanel(QFrame):
     def _show_advanced(self, shown: bool) -> None:
         for index in self._advanced_rows:
             self._form.setRowVisible(index, shown)
-
-    def _reset(self) -> None:
-        self.choose(Settings())
 
     def _edited(self) -> None:
         try:

@@ -21,15 +21,18 @@ def next_bar_ranges(
     Both are NaN before `first`, and wherever the price has moved too seldom to tell.
     """
     bounds, chance = np.full((len(log_prices), *QUANTILES.shape), np.nan), np.full(len(log_prices), np.nan)
-    surprises = (np.diff(log_prices) - np.nan_to_num(centre[:-1])) / volatility[:-1]
+    moves = np.diff(log_prices)
+    surprises = (moves - np.nan_to_num(centre[:-1])) / volatility[:-1]
     surprises = surprises.clip(-_LARGEST_SURPRISE, _LARGEST_SURPRISE)
     for bar in range(first, len(log_prices)):
         progress.check()
-        past = surprises[max(0, bar - MOST_SURPRISES) : bar]
-        past = np.sort(past[~np.isnan(past)])
-        if len(past) < FEWEST_SURPRISES or np.isnan(volatility[bar]):
+        recent = slice(max(0, bar - MOST_SURPRISES), bar)
+        known = ~np.isnan(surprises[recent])
+        past, moved = surprises[recent][known], moves[recent][known] != 0
+        if len(past) < FEWEST_SURPRISES or not moved.any() or np.isnan(volatility[bar]):
             continue
-        outcomes = centre[bar] + volatility[bar] * (past - past.mean())
+        # A price that moves in coarse ticks often does not move at all, and no forecast shifts those bars.
+        outcomes = np.sort(moved * (centre[bar] + volatility[bar] * (past - past[moved].mean())))
         # The k-th of n past outcomes has, on average, k / (n + 1) of future ones below it.
         bounds[bar] = np.interp(QUANTILES * (len(past) + 1) - 1, np.arange(len(past)), outcomes)
         chance[bar] = (np.count_nonzero(outcomes > 0) + 0.5) / (len(past) + 1)

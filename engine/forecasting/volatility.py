@@ -14,6 +14,7 @@ _SPANS: dict[Spacing, tuple[int, int, int]] = {
     "monthly": (3, 6, 48),
     "slower": (3, 6, 48),
 }
+_DAYS_ALIKE = 60
 
 
 def volatility(bars: Bars) -> Floats:
@@ -36,3 +37,23 @@ def volatility(bars: Bars) -> Floats:
         at_close
     ]
     return np.sqrt(np.where(variance > 0, variance, np.nan))
+
+
+def next_bar_volatility(bars: Bars) -> Floats:
+    """The same, but for intraday bars scaled by how much the step from this time of day has lately moved.
+
+    The step over the night is many times an ordinary one, so it gets no figure until a few have been seen.
+    """
+    import pandas as pd  # Slow to load, and the window starts without it.
+
+    usual = volatility(bars)
+    if bars.size != "intraday":
+        return usual
+    minutes = pd.Series((bars.times - days_of(bars.times)).astype("timedelta64[m]").astype(np.int64))
+    squares = pd.Series(np.square(np.diff(np.log(bars.close), append=np.nan) / usual))
+    factor = squares.groupby(minutes).transform(
+        lambda same: same.ewm(span=_DAYS_ALIKE, min_periods=3).mean().shift()
+    )
+    days = np.unique(days_of(bars.times), return_inverse=True)[1]
+    ends_the_day = minutes.to_numpy() >= minutes.groupby(days).last().shift(fill_value=0).to_numpy()[days]
+    return usual * np.sqrt(np.where(factor > 0, factor, np.where(ends_the_day, np.nan, 1)))

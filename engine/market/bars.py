@@ -1,6 +1,7 @@
 """Rows to bars: each dated by the day its close became known, with the price at which an order would fill."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from functools import cached_property
 from typing import Self
 
@@ -13,6 +14,7 @@ from engine.market.series import Finding, PriceSeries
 from engine.settings import BarSettings
 
 _FINE_TO_COARSE: tuple[Spacing, ...] = ("intraday", "daily", "weekly", "monthly", "slower")
+_ROUNDING = 3e-7
 _UNITS: dict[Spacing, str] = {"daily": "day", "weekly": "week", "monthly": "month"}
 
 
@@ -30,6 +32,8 @@ class Bars:
     last_rows: Integers
     closes_on_first_day: bool
     running: bool
+    file_goes_on: bool
+    """The chosen dates hide later rows."""
 
     @cached_property
     def times(self) -> Times:
@@ -67,6 +71,18 @@ class Bars:
     @cached_property
     def findings(self) -> tuple[Finding, ...]:
         return self.rows.findings + _findings(self.calendar, self._fills_at_open)
+
+    @property
+    def opens_barely_gap(self) -> bool:
+        """An index opens near its last close because its shares have not traded yet, and nobody gets that price."""
+        rows = self.fill_rows[self._fills_at_open]
+        if len(rows) < 20 or self.calendar.spacing != "daily" or self.calendar.never_shuts:
+            return False
+        gap, move = (
+            np.median(np.abs(prices[rows] - self.rows.close[rows - 1]))
+            for prices in (self.rows.open, self.rows.close)
+        )
+        return bool(gap < 0.2 * move)
 
     @property
     def _first_rows(self) -> Integers:
@@ -107,6 +123,10 @@ class Bars:
         """Without the running bar: only these are forecast from, scored and traded."""
         return replace(self, running=False, last_rows=self.last_rows[:-1]) if self.running else self
 
+    def is_stale(self, today: date) -> bool:
+        """Whether the next bar has closed already."""
+        return bool(self.next_time().astype("datetime64[D]") < np.datetime64(today))
+
     def next_time(self) -> np.datetime64:
         """When the bar after the last should close, holidays aside."""
         calendar, last = self.calendar, self.times[-1:]
@@ -125,14 +145,16 @@ class Bars:
 
 def make_bars(rows: PriceSeries, settings: BarSettings, file_end: np.datetime64 | None = None) -> Bars:
     """Group the rows. `file_end` is the time of the file's last row, where that lies after these."""
-    calendar = read_calendar(rows.times)
+    calendar = read_calendar(rows.times, settings.dated_by, settings.never_shuts)
     size = _bar_size(settings, calendar)
     on_first_day = settings.week_close == "first" and size == "weekly" and calendar.spacing != "weekly"
     ends_bar = _bar_ends(rows.times, calendar, size, on_first_day)
     last_rows = np.append(np.flatnonzero(ends_bar), len(rows) - 1)
     later = rows.times[-1] if file_end is None else file_end
     finished = settings.last_bar_complete or _is_finished(rows.times, calendar, size, on_first_day, later)
-    return Bars(rows, calendar, size, last_rows, on_first_day, running=not finished)
+    return Bars(
+        rows, calendar, size, last_rows, on_first_day, not finished, file_goes_on=bool(later > rows.times[-1])
+    )
 
 
 def _bar_size(settings: BarSettings, calendar: Calendar) -> Spacing:
@@ -200,10 +222,15 @@ def _is_finished(
 
 def _tradable_opens(rows: PriceSeries, calendar: Calendar) -> Flags:
     """Vendors fill a missing open with the previous close, a price that was gone when the market reopened."""
-    copied = np.append(False, rows.open[1:] == rows.close[:-1])
+    # Adjusting rounds the two differently, and on the day of a dividend only the quoted ones match.
+    factor = np.divide(rows.quoted_close, rows.close, out=np.ones(len(rows)), where=rows.close != 0)
+    pairs = (rows.open, rows.close), (rows.open * factor, rows.quoted_close)
+    copied = np.append(
+        False, np.any([np.isclose(a[1:], b[:-1], rtol=_ROUNDING, atol=0) for a, b in pairs], axis=0)
+    )
     if calendar.spacing == "intraday":
         copied[1:] &= np.diff(rows.times) > max(2 * calendar.step, np.timedelta64(3, "h"))
-    elif calendar.spacing == "daily" and calendar.never_shuts:
+    elif calendar.never_shuts:
         copied[:] = False
     return (rows.open > 0) & ~copied
 
@@ -215,6 +242,12 @@ def _findings(calendar: Calendar, at_open: Flags) -> tuple[Finding, ...]:
             "Rows are labelled by their period's first day. Each bar is dated by its last, when it closed."
         )
         findings.append(Finding("redated", None, message))
+    if calendar.labels_in_doubt:
+        message = (
+            "Each row's date is taken as the start of its week. If it is the end, say so with Rows dated by, "
+            "under All settings (--dated-by end)."
+        )
+        findings.append(Finding("label-doubt", None, message))
     if missing := int((~at_open).sum()):
         message = (
             f"{missing:,} of {len(at_open):,} bars have no real opening price (missing, or a copy of the "

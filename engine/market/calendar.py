@@ -12,6 +12,7 @@ Spacing = Literal["intraday", "daily", "weekly", "monthly", "slower"]
 DAY = np.timedelta64(1, "D")
 MONDAY, WEDNESDAY, THURSDAY, FRIDAY, SATURDAY, SUNDAY = 0, 2, 3, 4, 5, 6
 _YEAR = 260
+_EVERY_DAY = (True,) * 7
 _LONGEST_GAP_IN_DAYS: dict[Spacing, float] = {
     "intraday": 0.8,
     "daily": 4.5,
@@ -40,10 +41,9 @@ class Calendar:
     """Monday to Sunday, as of the latest rows."""
     labelled_by_start: bool = False
     """Weekly and slower rows carry their period's first day, although they close at its end."""
-
-    @property
-    def never_shuts(self) -> bool:
-        return all(self.trading_days)
+    never_shuts: bool = False
+    labels_in_doubt: bool = False
+    """Sites use this weekday for the start of a week and for its end. The start is assumed, as the safer."""
 
     def trading_day(self, days: Times, roll: Literal["forward", "backward"]) -> Times:
         """These days, or the nearest usual trading days in that direction."""
@@ -66,21 +66,26 @@ class Calendar:
         return days_of(times)
 
 
-def read_calendar(times: Times) -> Calendar:
+def read_calendar(
+    times: Times, dated_by: Literal["start", "end"] | None = None, never_shuts: bool = False
+) -> Calendar:
+    """The last two settle what weekly and slower rows cannot show."""
     step = np.median(np.diff(times)) if len(times) > 1 else DAY
     spacing = next(name for name, gap in _LONGEST_GAP_IN_DAYS.items() if step / DAY <= gap)
     if spacing in ("intraday", "daily"):
         days = np.unique(days_of(times))
+        usual = tuple(_usual_weekdays(days[-_YEAR:]).tolist())
         # The first year fixes the weeks, so that no later row can regroup earlier ones.
         return Calendar(
-            spacing, step, _week_start(days[:_YEAR]), tuple(_usual_weekdays(days[-_YEAR:]).tolist())
+            spacing, step, _week_start(days[:_YEAR]), usual, never_shuts=all(usual) or never_shuts
         )
     if spacing == "weekly":
-        return _weekly_calendar(times, step)
+        return _weekly_calendar(times, step, dated_by, never_shuts)
     day_of_month = (days_of(times) - days_of(times.astype("datetime64[M]"))) / DAY + 1
+    by_start = dated_by == "start" if dated_by else bool(np.median(day_of_month) <= 7)
     # The weekend is unknown here, so a month is taken to close on its last calendar day, and never earlier.
-    by_start = bool(np.median(day_of_month) <= 7)
-    return Calendar(spacing, step, MONDAY, (True,) * 7 if by_start else _five_days_from(MONDAY), by_start)
+    usual = _EVERY_DAY if by_start or never_shuts else _five_days_from(MONDAY)
+    return Calendar(spacing, step, MONDAY, usual, by_start, never_shuts)
 
 
 def usual_closing_time(times: Times) -> np.timedelta64:
@@ -110,10 +115,17 @@ def _five_days_from(first: int) -> tuple[bool, ...]:
     return tuple((day - first) % 7 < 5 for day in range(7))
 
 
-def _weekly_calendar(times: Times, step: np.timedelta64) -> Calendar:
+def _weekly_calendar(times: Times, step: np.timedelta64, dated_by: str | None, never_shuts: bool) -> Calendar:
     label = int(np.bincount(weekdays(times)).argmax())
-    if label in (WEDNESDAY, THURSDAY, FRIDAY):
-        first = (label - 4) % 7
-        return Calendar("weekly", step, first, _five_days_from(first))
+    by_start = dated_by == "start" if dated_by else label not in (WEDNESDAY, THURSDAY, FRIDAY)
+    if not by_start:
+        usual = _EVERY_DAY if never_shuts else _five_days_from((label - 4) % 7)
+        return Calendar(
+            "weekly", step, (label + 1) % 7 if never_shuts else (label - 4) % 7, usual, False, never_shuts
+        )
     # Sites that label a week by its Sunday still mean Monday to Friday.
-    return Calendar("weekly", step, label, _five_days_from(MONDAY if label == SUNDAY else label), True)
+    first = MONDAY if label == SUNDAY else label
+    usual = _five_days_from(first) if first in (MONDAY, SATURDAY) and not never_shuts else _EVERY_DAY
+    return Calendar(
+        "weekly", step, label, usual, True, never_shuts, labels_in_doubt=not dated_by and label != MONDAY
+    )

@@ -62,14 +62,18 @@ def settle_jumps(
     end: date | None,
     answers: Mapping[date, Answer],
     default: Answer | None,
+    strict: bool = True,
 ) -> PriceSeries:
-    """The rows from start to end, with each event in them repaired or kept. Later rows play no part."""
+    """The rows from start to end, with each event in them repaired or kept. Later rows play no part.
+
+    `strict` refuses an answer for a date in those rows that has no event.
+    """
     used = series.between(start, end)
     known = series.between(None, end)
     offset = len(known) - len(used)
     # A break on the first row used is a move from a row that is not used.
     jumps = [jump for jump in find_jumps(known) if jump.stop_row - (jump.kind == "break") > offset]
-    settled = _answers(known, offset, jumps, answers, default)
+    settled = _answers(known, offset, jumps, answers, default, strict)
     if unanswered := tuple(jump for jump in jumps if not settled[jump]):
         raise UnansweredJumps(series.name, unanswered)
     if not jumps:
@@ -95,6 +99,7 @@ def _answers(
     jumps: list[Jump],
     answers: Mapping[date, Answer],
     default: Answer | None,
+    strict: bool,
 ) -> dict[Jump, Answer | None]:
     """Each event's answer, which may name any of the days that it covers."""
     unclaimed = {day for day in answers if _day(series, offset) <= day <= _day(series, -1)}
@@ -106,7 +111,7 @@ def _answers(
     if offset:
         # A break on the first day used is a true event, though not one that concerns these rows.
         unclaimed.discard(_day(series, offset))
-    if unclaimed:
+    if unclaimed and strict:
         dates = ", ".join(str(jump.date) for jump in jumps[:_DATES_IN_A_MESSAGE])
         raise InputError(
             f"{series.name} has no jump on {min(unclaimed)}. "

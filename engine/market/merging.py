@@ -17,17 +17,15 @@ _COLUMNS = ("times", *_PRICES, "volume", "quoted_close")
 _DAY = 86_400
 # Single precision, in which some sites store prices, differs in about the eighth digit.
 _SAME = 2e-7
+_SINGLE_PRECISION, _SAME_SCALE = 5e-6, 0.02
 _TELLING_OVERLAP = 3
 
 
-def merge_series(parts: Sequence[PriceSeries], prefer: PriceSeries | None = None) -> PriceSeries:
-    """The same result in any order. Where files overlap, the one that reaches the latest date wins.
-
-    Of those that end on the same date, `prefer` wins.
-    """
+def merge_series(parts: Sequence[PriceSeries]) -> PriceSeries:
+    """The same result in any order. Where files overlap, the one that reaches the latest date wins."""
     if len(parts) == 1:
         return parts[0]
-    ranked = sorted(parts, key=lambda part: (part.times[-1], part is prefer, *_rank(part)), reverse=True)
+    ranked = sorted(parts, key=_rank, reverse=True)
     _require_one_bar_size(ranked)
     merged = ranked[0]
     notes: list[Finding] = []
@@ -43,17 +41,35 @@ def merge_series(parts: Sequence[PriceSeries], prefer: PriceSeries | None = None
         message = (
             "Only some of the files have an adjusted close, so dividends count in part of the history only."
         )
-        notes.append(Finding("adjusted", None, message))
+        notes.append(Finding("partly-adjusted", None, message))
     return replace(
         merged,
         name=_shared_name([part.name for part in ranked]),
-        adjusted=all(part.adjusted for part in parts),
+        adjusted=any(part.adjusted for part in parts),
         findings=(summary, *own, *notes),
     )
 
 
+def tick(prices: Floats) -> float:
+    """The last decimal place that these prices use, or 0."""
+    return next((10.0**-places for places in range(7) if (prices.round(places) == prices).all()), 0.0)
+
+
+def continues(one: PriceSeries, other: PriceSeries) -> bool:
+    """Whether the later of the two starts about when the earlier ends, and at about its price."""
+    earlier, later = sorted((one, other), key=lambda part: part.times[0])
+    longest = max(one, other, key=len)
+    if len(longest) < 2:
+        return True
+    gap = abs((later.times[0] - earlier.times[-1]).astype(np.int64))
+    closes = np.append(earlier.quoted_close[-60:], later.quoted_close[:60])
+    usual_move = np.median(np.abs(_log_ratios(closes[1:], closes[:-1])))
+    step = abs(_log_ratios(later.quoted_close[:1], earlier.quoted_close[-1:])[0])
+    return bool(gap <= max(10 * _DAY, 1.6 * _spacing(longest)) and step <= max(0.02, 8 * usual_move))
+
+
 def _rank(part: PriceSeries) -> tuple[object, ...]:
-    return len(part), part.name, *(getattr(part, column).tobytes() for column in _COLUMNS)
+    return part.times[-1], len(part), part.name, *(getattr(part, column).tobytes() for column in _COLUMNS)
 
 
 def _shared_name(names: list[str]) -> str:
@@ -119,12 +135,20 @@ def _check_seam(merged: PriceSeries, part: PriceSeries, neighbour: str) -> list[
     after = int(np.searchsorted(merged.times, part.times[-1]))
     gap = (merged.times[after] - part.times[-1]).astype(np.int64)
     longest = max(part, merged, key=len)
-    if len(longest) < 2 or gap <= max(10 * _DAY, 1.6 * _spacing(longest)):
-        return []
     end, start = day_of(part.times[-1]), day_of(merged.times[after])
-    return [
-        Finding("gap", start, f"No file covers the {(start - end).days - 1:,} days from {end} to {start}.")
-    ]
+    if len(longest) > 1 and gap > max(10 * _DAY, 1.6 * _spacing(longest)):
+        return [
+            Finding(
+                "gap", start, f"No file covers the {(start - end).days - 1:,} days from {end} to {start}."
+            )
+        ]
+    if continues(part, merged.take(slice(after, None))):
+        return []
+    message = (
+        f"{part.name} ends at {part.quoted_close[-1]:.10g} and {neighbour} starts at "
+        f"{merged.quoted_close[after]:.10g}. Check that they are one series."
+    )
+    return [Finding("conflict", start, message)]
 
 
 def _log_ratios(ours: Floats, theirs: Floats) -> Floats:
@@ -148,7 +172,12 @@ def _reconcile(
     if len(rows) >= _TELLING_OVERLAP:
         usual_move = float(np.median(np.abs(_log_ratios(ours[1:], ours[:-1]))))
         mostly_differ = (np.abs(ratios - level) > _SAME).mean() > 0.5
-        if mostly_differ and np.median(np.abs(np.diff(ratios))) > max(0.5 * usual_move, _SAME):
+        # Related indices move much alike, so on another scale only rounding may part two files of one series.
+        rounding = _SINGLE_PRECISION + sum(
+            tick(closes) / np.median(np.abs(closes)) for closes in (ours, theirs) if closes.all()
+        )
+        allowed = max(0.5 * usual_move, _SAME) if abs(level) < _SAME_SCALE else rounding
+        if mostly_differ and np.median(np.abs(np.diff(ratios))) > allowed:
             raise _not_one_series(part.name, neighbour, f"they move differently, and {cause}")
     elif np.abs(ratios).min() > np.log(1.3):
         raise _not_one_series(part.name, neighbour, cause)

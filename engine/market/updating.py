@@ -1,11 +1,12 @@
 """A newer download of a stored series: what it adds, and what history it revises."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from engine.arrays import Floats, Times
-from engine.market.merging import merge_series
+from engine.market.merging import continues, merge_series, tick
 from engine.market.series import Finding, PriceSeries
 
 _PRICES = ("close", "open", "high", "low")
@@ -21,53 +22,66 @@ class UpdatePlan:
     series: PriceSeries
     added: int
     """Rows before the stored ones or after them."""
-    recognised: bool
-    """The download overlaps the stored rows enough to be surely the same series."""
+    shared: int
+    """Rows that both have."""
     follows: bool
-    """It starts where they end, at about their last price."""
+    """The one starts where the other ends, at about its price."""
+    factor: float
+    """By which the stored history was rescaled."""
     revised_times: Times
     revised_columns: tuple[str, ...]
     before: Floats
-    """On the download's scale; NaN for a row that was missing."""
+    """After rescaling; NaN for a row that was missing."""
     after: Floats
+
+    @property
+    def overlaps(self) -> bool:
+        return self.shared >= _TELLING_OVERLAP
+
+    @property
+    def recognised(self) -> bool:
+        """Surely the same series: the two agree on most of the rows that they share."""
+        return self.overlaps and 2 * int(np.isfinite(self.before).sum()) < self.shared
 
 
 def plan_update(stored: PriceSeries, download: PriceSeries) -> UpdatePlan:
     """Raises `InputError` if the two are plainly not one series. A rescaling of all history is no revision."""
-    merged = merge_series([stored, download], prefer=download)
-    at = np.searchsorted(merged.times, stored.times)
-    shared = np.isin(stored.times, download.times)
-    factor, rounding = _rescaling(stored.close[shared], merged.close[at[shared]])
+    merged = merge_series([replace(part, findings=()) for part in (stored, download)])
+    at, fresh_at = (np.searchsorted(merged.times, part.times) for part in (stored, download))
+    before, after = np.full((2, len(_PRICES), len(merged)), np.nan)
+    before[:, at], after[:, fresh_at] = _prices(stored), _prices(download)
+    shared = np.intersect1d(at, fresh_at)
+    factor, rounding = _rescaling(before[0, shared], after[0, shared])
+    # The one that reaches the later date sets the scale.
+    if download.times[-1] < stored.times[-1]:
+        after, rounding, factor = after / factor, rounding / factor, 1.0
+    before *= factor
 
-    before = np.full((len(_PRICES), len(merged)), np.nan)
-    before[:, at] = [getattr(stored, column) * factor for column in _PRICES]
-    after = np.array([getattr(merged, column) for column in _PRICES])
-    differs = np.zeros(before.shape, dtype=bool)
-    tolerance = np.clip(rounding, _ROUNDING * np.abs(before), _MOST_ROUNDING * np.abs(before))
-    differs[:, at[shared]] = (np.abs(after - before) > tolerance)[:, at[shared]]
+    differs = np.abs(after - before) > np.clip(
+        rounding, _ROUNDING * np.abs(before), _MOST_ROUNDING * np.abs(before)
+    )
     differs[0, at[0] : at[-1]] |= np.isnan(before[0, at[0] : at[-1]])
     # Stored values stand wherever the download only rounds them differently, so that earlier results stay valid.
-    prices = np.where(differs | np.isnan(before), after, before)
+    prices: Any = np.where(differs | np.isnan(before), after, before)
+    quoted = merged.quoted_close.copy()
+    quoted[at] = stored.quoted_close if factor == 1 else quoted[at]
+    renewed = differs[0, fresh_at] | (factor != 1)
+    quoted[fresh_at[renewed]] = download.quoted_close[renewed]
 
     rows = np.flatnonzero(differs.any(axis=0))
     columns = differs[:, rows].argmax(axis=0)
-    notes = [
-        Finding(
-            "revised", None, f"An update to {str(merged.times[-1])[:10]} revised {len(rows):,} earlier rows."
-        )
-    ]
-    gaps = [found for found in merged.findings if found.kind == "gap" and found.message.startswith("No file")]
-    findings = dict.fromkeys([*stored.findings, *download.findings, *gaps, *notes[: len(rows)]])
-    pause = download.times[0] - stored.times[-1]
+    notes = [found for found in merged.findings if found.kind in ("gap", "partly-adjusted")]
+    if len(rows):
+        notes.append(Finding("revised", None, f"{download.name} revised {len(rows):,} of the earlier rows."))
+    own = [found for found in stored.findings if found.kind != "gap" or not _filled(found, download)]
+    findings = tuple(dict.fromkeys([*own, *download.findings, *notes]))
+    merged = replace(merged, **dict(zip(_PRICES, prices, strict=True)))
     return UpdatePlan(
-        series=replace(
-            merged, name=stored.name, findings=tuple(findings), **dict(zip(_PRICES, prices, strict=True))
-        ),
+        series=replace(merged, name=stored.name, findings=findings, quoted_close=quoted),
         added=int(len(merged) - (at[-1] - at[0] + 1)),
-        recognised=int(shared.sum()) >= _TELLING_OVERLAP,
-        follows=bool(
-            abs(pause) <= _LONGEST_PAUSE and np.isclose(download.close[0], stored.close[-1], rtol=0.1)
-        ),
+        shared=len(shared),
+        follows=continues(stored, download),
+        factor=factor,
         revised_times=merged.times[rows],
         revised_columns=tuple(_PRICES[column] for column in columns),
         before=before[columns, rows],
@@ -75,19 +89,24 @@ def plan_update(stored: PriceSeries, download: PriceSeries) -> UpdatePlan:
     )
 
 
+def _prices(series: PriceSeries) -> list[Floats]:
+    return [getattr(series, column) for column in _PRICES]
+
+
+def _filled(gap: Finding, download: PriceSeries) -> bool:
+    """A gap is dated by the first row after it."""
+    end = np.datetime64(gap.date)
+    return bool(download.times[0] < end <= download.times[-1] + _LONGEST_PAUSE)
+
+
 def _rescaling(stored: Floats, fresh: Floats) -> tuple[float, float]:
     """The factor from the stored closes to the fresh ones, and by how much rounding alone may part them."""
     usable = (stored != 0) & (fresh != 0)
     if usable.sum() < _TELLING_OVERLAP:
         return 1.0, 0.0
-    factor, tick = float(np.median(fresh[usable] / stored[usable])), _tick(fresh)
+    factor, step = float(np.median(fresh[usable] / stored[usable])), tick(fresh)
     factor = factor if abs(factor - 1) > _ROUNDING else 1.0
     # Unless one of them was rescaled, now or in an earlier update, both were rounded alike.
-    if factor == 1 and _tick(stored) == tick:
+    if factor == 1 and tick(stored) == step:
         return factor, 0.0
-    return factor, tick + max(tick, _tick(stored)) * max(1, factor)
-
-
-def _tick(prices: Floats) -> float:
-    """The last decimal place that these prices use, or 0."""
-    return next((10.0**-places for places in range(7) if (prices.round(places) == prices).all()), 0.0)
+    return factor, step + max(step, tick(stored)) * max(1, factor)

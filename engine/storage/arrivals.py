@@ -1,5 +1,6 @@
 """Where freshly read prices belong in a workspace: on a series that is there, or on a row of their own."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -41,6 +42,8 @@ class Arrival:
     match: Match | None = None
     id: int | None = None
     news: str = ""
+    before: Request | None = None
+    """What an update replaced."""
 
 
 def place(
@@ -53,7 +56,7 @@ def place(
     """Save all that is beyond doubt. A `target` is where the user dropped the downloads."""
     series = [part for part, _ in parts]
     placed = []
-    for download, first in [(merge_series(series), 0)] if target else group_by_series(series):
+    for download, first in group_by_series(series):
         arrival = Arrival(download, parts[first][1])
         matches = (
             [_match(workspace, target, download)]
@@ -63,7 +66,8 @@ def place(
         if not matches:
             placed.append(add(workspace, arrival))
         for found in matches:
-            certain = (target or found.plan.recognised) and not len(found.plan.revised_times)
+            plan = found.plan
+            certain = (plan.recognised or (target and plan.follows)) and not len(plan.revised_times)
             placed.append(
                 accept(workspace, replace(arrival, match=found)) if certain else replace(arrival, match=found)
             )
@@ -93,17 +97,27 @@ def with_macros(macros: Sequence[Macro], downloads: Sequence[PriceSeries]) -> tu
 
 
 def group_by_series(parts: Sequence[PriceSeries]) -> list[tuple[PriceSeries, int]]:
-    """Merge the downloads that can be of one series. Each result comes with the place of its first part."""
+    """Merge the downloads that are plainly of one series. Each result comes with the place of its first part."""
     groups: list[list[int]] = []
-    for index, part in enumerate(parts):
+    for index in sorted(range(len(parts)), key=lambda index: parts[index].times[0]):
         for group in groups:
-            with suppress(InputError):
-                merge_series([*(parts[member] for member in group), part])
+            if _belong_together([parts[member] for member in group], parts[index]):
                 group.append(index)
                 break
         else:
             groups.append([index])
-    return [(merge_series([parts[member] for member in group]), group[0]) for group in groups]
+    return [
+        (merge_series([parts[member] for member in group]), min(group)) for group in sorted(groups, key=min)
+    ]
+
+
+def _belong_together(group: Sequence[PriceSeries], part: PriceSeries) -> bool:
+    try:
+        plan = plan_update(merge_series(group), part)
+    except InputError:
+        return False
+    named_alike = re.sub(r"\d", "", part.name) == re.sub(r"\d", "", group[0].name)
+    return plan.recognised if plan.overlaps else plan.follows or named_alike
 
 
 def _match(workspace: Workspace, target: Target, download: PriceSeries) -> Match:
@@ -123,7 +137,7 @@ def _find_matches(
                 plan = plan_update(stored, download)
                 # A mere excerpt was opened to be looked at, unless it corrects something.
                 news = plan.added or len(plan.revised_times) or download.times[-1] == stored.times[-1]
-                belongs = plan.recognised or (plan.follows and target == Target(selected or 0))
+                belongs = plan.overlaps or (plan.follows and target == Target(selected or 0))
                 if belongs and news and not is_sample(stored):
                     matches.append(Match(target, name, plan))
     return matches
@@ -137,16 +151,20 @@ def accept(workspace: Workspace, arrival: Arrival) -> Arrival:
     plan = plan_update(dict(_targets(target.id, watched.request))[target][1], arrival.download)
     changes = {"added": plan.added, "revised": len(plan.revised_times)}
     told = " and ".join(f"{rows:,} row{'s' * (rows > 1)} {verb}" for verb, rows in changes.items() if rows)
+    news = f"{name}: {told or 'nothing new'}."
     if told:
         workspace.save(watched, _updated(watched.request, target.macro, plan.series))
-    return replace(arrival, match=None, id=target.id, news=f"{name}: {told or 'nothing new'}.")
+    return replace(arrival, match=None, id=target.id, news=news, before=watched.request if told else None)
 
 
 def _updated(request: Request, macro: str | None, series: PriceSeries) -> Request:
     if macro:
         macros = (replace(each, series=series) if each.name == macro else each for each in request.macros)
         return replace(request, macros=tuple(macros))
-    settings = with_test_spans_pinned(request)
+    # Older history changes every forecast, and may change the bars, so there is no span to keep.
+    settings = (
+        with_test_spans_pinned(request) if series.times[0] == request.series.times[0] else request.settings
+    )
     if series.times[-1] > request.series.times[-1]:
         # That was said of the bar which was last before.
         settings = settings.changed(bars=settings.bars.changed(last_bar_complete=False))

@@ -14,7 +14,7 @@ _WAIT_FOR_LOCK = 10
 
 _SCHEMA = (
     """CREATE TABLE series (
-        id INTEGER PRIMARY KEY AUTOINCREMENT,
+        id INTEGER PRIMARY KEY,
         revision INTEGER NOT NULL DEFAULT 0,
         removed INTEGER,
         name TEXT NOT NULL,
@@ -42,9 +42,9 @@ _SCHEMA = (
     """CREATE TABLE journal (
         series_id INTEGER NOT NULL REFERENCES series ON DELETE CASCADE,
         size TEXT NOT NULL,
-        due TEXT NOT NULL,
+        made TEXT NOT NULL,
         entry TEXT NOT NULL,
-        PRIMARY KEY (series_id, size, due)
+        PRIMARY KEY (series_id, size, made)
     )""",
     f"PRAGMA application_id = {APPLICATION_ID}",
     f"PRAGMA user_version = {FORMAT_VERSION}",
@@ -67,6 +67,8 @@ def connect(path: Path, mode: str = "rw") -> Iterator[sqlite3.Connection]:
     try:
         with closing(sqlite3.connect(uri, _WAIT_FOR_LOCK, uri=True, isolation_level=None)) as connection:
             connection.execute("PRAGMA foreign_keys = ON")
+            # What was deleted is wiped from the file, which only some builds of SQLite do unasked.
+            connection.execute("PRAGMA secure_delete = ON")
             yield connection
     except sqlite3.DatabaseError as error:
         # An error without a code is Python's own: text that does not decode.

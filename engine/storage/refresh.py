@@ -33,7 +33,7 @@ def refresh(
     def note_outlook(result: object) -> None:
         try:
             workspace.keep_glance(watched, glance_at(result))
-            if isinstance(result, Outlook) and (entry := entry_for(result, request, now())):
+            if isinstance(result, Outlook) and (entry := entry_for(result, now())):
                 workspace.record(watched.id, entry)
         except StorageError as error:
             memo.unsaved = error

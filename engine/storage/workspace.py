@@ -3,6 +3,7 @@
 import logging
 import os
 import sqlite3
+import time
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -106,8 +107,11 @@ class Workspace:
 
     def add(self, request: Request, choices: ImportChoices) -> Watched:
         with transaction(self.path, writing=True) as connection:
-            query = "INSERT INTO series (name, choices, jumps, settings) VALUES (?, ?, ?, ?) RETURNING id"
-            ((id,),) = connection.execute(query, _columns(request, choices)).fetchall()
+            # By the clock, so that an id never names another series, even once the file has been replaced.
+            (latest,) = connection.execute("SELECT coalesce(max(id), 0) FROM series").fetchone()
+            id = max(latest + 1, time.time_ns() // 1000)
+            query = "INSERT INTO series (id, name, choices, jumps, settings) VALUES (?, ?, ?, ?, ?)"
+            connection.execute(query, (id, *_columns(request, choices)))
             _write_prices(connection, id, request)
         return Watched(id, 0, request, choices)
 
@@ -151,15 +155,15 @@ class Workspace:
             connection.execute(query, (_seal(_GLANCE, glance), watched.id, watched.revision))
 
     def record(self, id: int, entry: Entry) -> None:
-        """The first outlook for a bar stands; any later one is ignored."""
+        """The first outlook made at a close stands; any later one is ignored."""
         with transaction(self.path, writing=True) as connection:
-            values = (id, entry.size, entry.due, _seal(_ENTRY, entry))
+            values = (id, entry.size, entry.made, _seal(_ENTRY, entry))
             connection.execute("INSERT OR IGNORE INTO journal VALUES (?, ?, ?, ?)", values)
 
     def journal(self, id: int) -> list[Entry]:
         with self._reading() as connection:
             rows = connection.execute(
-                "SELECT entry FROM journal WHERE series_id = ? ORDER BY due, size", (id,)
+                "SELECT entry FROM journal WHERE series_id = ? ORDER BY made, size", (id,)
             )
             return [_unseal(_ENTRY, entry) for (entry,) in rows]
 

@@ -22,8 +22,8 @@ from engine.studies.needs import first_tested
 from engine.studies.outlook import Outlook, TooShort, make_outlook, outlook_settings, too_short
 from engine.studies.prices import JumpAnswers, daily_bars, select_bars
 from engine.studies.reality import RealityCheck, study_reality
-from engine.studies.rulings import Judged, judge_directions, judge_forecasts
-from engine.studies.trading import Backtest, backtest_classifier, backtest_model
+from engine.studies.rulings import Judged, judge_directions, judge_forecasts, trade_on
+from engine.studies.trading import Backtest
 
 Study = Literal[
     "prices", "components", "outlook", "forecasts", "direction", "trading", "reality", "audit", "journal"
@@ -200,9 +200,9 @@ class _Analysis:
 
     def backtest(self, progress: Progress) -> Backtest:
         model, costs, quiet = self._settings.trading.model, self._settings.costs, progress.without_partials()
-        if model in CLASSIFIERS:
-            return backtest_classifier(self.direction(quiet).board, model, costs)
-        return backtest_model(self.forecasts(quiet).board, model, costs)
+        return trade_on(
+            self.direction(quiet) if model in CLASSIFIERS else self.forecasts(quiet), model, costs
+        )
 
     def reality(self, progress: Progress) -> RealityCheck:
         walked = self._judged.get("walk-forward")

@@ -12,15 +12,15 @@ from engine.evidence.verdicts import Verdict
 from engine.market.bars import Bars
 from engine.market.calendar import Spacing
 from engine.market.jumps import UnansweredJumps
-from engine.settings import BarSettings
 from engine.studies.analysis import Request
 from engine.studies.outlook import LEVELS, Outlook
-from engine.studies.prices import JumpAnswers, daily_bars, select_bars
+from engine.studies.prices import JumpAnswers, select_bars
 
-Status = Literal["waiting", "scored", "late"]
+Status = Literal["waiting", "scored", "late", "void"]
 
 # A file does not give its market's time zone, so a bar is taken to close as early as any market's could.
 _EARLIEST_DAILY_CLOSE = np.timedelta64(3, "h")
+_LONGEST_HOLIDAY = np.timedelta64(4, "D")
 _FURTHEST_AHEAD_OF_UTC = np.timedelta64(14, "h")
 
 
@@ -57,10 +57,10 @@ class Scored:
         return bool(np.sign(self.outcome) == np.sign(self.entry.move))
 
 
-def entry_for(outlook: Outlook, request: Request, now: datetime) -> Entry | None:
+def entry_for(outlook: Outlook, now: datetime) -> Entry | None:
     """None where the chosen dates hide later rows: that outlook is about the past."""
     bars = outlook.bars
-    if bars.rows.times[-1] < request.series.times[-1] or not outlook.has_ranges:
+    if bars.file_goes_on or not outlook.has_ranges:
         return None
     close = float(bars.close[-1])
     bounds = (outlook.ranges[-1] / close - 1).tolist()
@@ -88,7 +88,9 @@ def score_journal(entries: Sequence[Entry], request: Request) -> tuple[Scored, .
 
 def _all_bars(request: Request, size: Spacing, on_first_day: bool, since: str) -> Bars | None:
     """None while a jump that would enter an outcome has no answer."""
-    settings = BarSettings(
+    settings = request.settings.bars.changed(
+        start=None,
+        end=None,
         bars="native" if size in ("intraday", "slower") else size,
         week_close="first" if on_first_day else "last",
         last_bar_complete=request.settings.bars.last_bar_complete and not request.settings.bars.end,
@@ -107,16 +109,21 @@ def _score(entry: Entry, bars: Bars | None) -> Scored:
     made, due = np.datetime64(entry.made), np.datetime64(entry.due)
     outcome = None
     if bars:
-        finer, bars = daily_bars(bars), bars.complete()
-        start = due if entry.size == "intraday" else bars.calendar.first_days(np.array([due]), entry.size)[0]
-        target, base = (
-            np.searchsorted(bars.times, start),
-            np.searchsorted(finer.times, made, side="right") - 1,
-        )
-        if target < len(bars) and base >= 0 and finer.close[base] > 0:
-            outcome = float(bars.close[target] / finer.close[base] - 1)
-            due = min(due, bars.times[target])  # A holiday ends a week early.
+        base = int(np.searchsorted(bars.times, made))
+        if base == len(bars) or bars.times[base] != made:
+            return Scored(entry, "void")
+        if base + 1 < len(bars.complete()) and _is_due(bars, base + 1, due) and bars.close[base] > 0:
+            outcome = float(bars.close[base + 1] / bars.close[base] - 1)
+            due = min(due, bars.times[base + 1])  # A holiday ends a week early.
     closed = due - _FURTHEST_AHEAD_OF_UTC if entry.size == "intraday" else due + _EARLIEST_DAILY_CLOSE
     if np.datetime64(entry.recorded.astimezone(UTC).replace(tzinfo=None)) >= closed:
         return Scored(entry, "late", outcome)
     return Scored(entry, "waiting" if outcome is None else "scored", outcome)
+
+
+def _is_due(bars: Bars, bar: int, due: np.datetime64) -> bool:
+    """Where the prices skip the period that was forecast, the next bar is no outcome of that forecast."""
+    if bars.size in ("intraday", "daily", "slower"):
+        return bool(bars.times[bar] <= due + _LONGEST_HOLIDAY)
+    periods = bars.calendar.first_days(np.array([bars.times[bar], due]), bars.size)
+    return bool(periods[0] == periods[1])

@@ -1,7 +1,6 @@
 """The next bar: where it is likely to land, what the rules say, and whether to believe any of it."""
 
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from engine.arrays import Floats
 from engine.evidence.verdicts import FEWEST_TESTED, Verdict
 from engine.forecasting.ranges import LEVELS, next_bar_ranges
-from engine.forecasting.volatility import volatility
+from engine.forecasting.volatility import next_bar_volatility
 from engine.market.bars import Bars
 from engine.progress import Progress
 from engine.settings import CostSettings, ForecastSettings, RunSettings, ScoreSettings, SiftSettings
@@ -65,10 +64,6 @@ class Outlook:
             level: float(inside[:, index].mean()) if len(said) else None for index, level in enumerate(LEVELS)
         }
 
-    def is_stale(self, today: date) -> bool:
-        """Whether the bar that is forecast has closed already."""
-        return bool(self.bars.next_time().astype("datetime64[D]") < np.datetime64(today))
-
 
 @dataclass(frozen=True, eq=False)
 class TooShort:
@@ -99,7 +94,7 @@ def make_outlook(bars: Bars, judged: Judged[Scoreboard], costs: CostSettings, pr
     assert forecasts.protocol == "walk-forward"
     centre, calls = forecasts.returns["combined"], board.calls("combined")
     bounds, chances = next_bar_ranges(
-        forecasts.log_prices, centre, volatility(complete), board.made.start, progress
+        forecasts.log_prices, centre, next_bar_volatility(complete), board.made.start, progress
     )
     missed = three_misses(complete.close, calls)[-1]
     return Outlook(

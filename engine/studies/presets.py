@@ -11,20 +11,27 @@ from engine.settings import BarSettings, ForecastSettings, Settings, TradingSett
 _SLACK = np.timedelta64(10, "D")
 
 
+def with_default_methods(settings: Settings) -> Settings:
+    """Keeps what is a fact about the user or the file: a fee that fell back to its default would flatter."""
+    bars = BarSettings(dated_by=settings.bars.dated_by, never_shuts=settings.bars.never_shuts)
+    return Settings(outlook=settings.outlook, costs=settings.costs, bars=bars)
+
+
 @dataclass(frozen=True)
 class Preset:
     start: date
     end: date
     model: str
 
-    def settings_for(self, series: PriceSeries) -> Settings:
+    def applied_to(self, settings: Settings, series: PriceSeries) -> Settings:
         """Hindsight on the paper's dates, or on all of a series that does not span them."""
         spans = (
             series.times[0] - _SLACK <= np.datetime64(self.start)
             and np.datetime64(self.end) <= series.times[-1] + _SLACK
         )
-        return Settings(
-            bars=BarSettings(start=self.start, end=self.end) if spans else BarSettings(),
+        defaults = with_default_methods(settings)
+        return defaults.changed(
+            bars=defaults.bars.changed(start=self.start, end=self.end) if spans else defaults.bars,
             forecast=ForecastSettings(protocol="hindsight"),
             trading=TradingSettings(model=self.model),
         )

@@ -1,6 +1,6 @@
 """Verdicts on the models of a study. Baselines and hindsight get none."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 import numpy as np
@@ -15,7 +15,7 @@ from engine.studies import direction, forecasts
 from engine.studies.direction import Cell, DirectionBoard
 from engine.studies.forecasts import Scoreboard
 from engine.studies.needs import bars_to_test
-from engine.studies.trading import lead_over_holding
+from engine.studies.trading import Backtest, backtest_classifier, backtest_model, lead_over_holding
 
 Board = TypeVar("Board", Scoreboard, DirectionBoard)
 
@@ -78,8 +78,9 @@ def judge_directions(
 def _ruling(
     board: Board, judgement: Judgement, calls: Floats, test_share: float, costs: CostSettings
 ) -> Ruling:
-    bars, called = board.bars, ~np.isnan(calls[board.made])
-    rose = bars.close[board.tested] > bars.close[board.made]
+    bars = board.bars
+    moves = bars.close[board.tested] - bars.close[board.made]
+    called = np.nan_to_num(calls[board.made]) * moves != 0
     needed = None
     if judgement.verdict == "too-little-data":
         needed = len(bars) + FEWEST_TESTED - judgement.tested
@@ -88,7 +89,18 @@ def _ruling(
             needed = max(needed, bars_to_test(FEWEST_TESTED, test_share))
     return Ruling(
         judgement=judgement,
-        timing=pesaran_timmermann(calls[board.made][called] > 0, rose[called]),
+        timing=pesaran_timmermann(calls[board.made][called] > 0, moves[called] > 0) if called.any() else None,
         lead=lead_over_holding(bars, calls, costs) if judgement.verdict == "edge" else None,
         bars_needed=needed,
     )
+
+
+def trade_on(
+    judged: Judged[Scoreboard] | Judged[DirectionBoard], model: str, costs: CostSettings
+) -> Backtest:
+    board = judged.board
+    if isinstance(board, Scoreboard):
+        test, key = backtest_model(board, model, costs), model
+    else:
+        test, key = backtest_classifier(board, model, costs), cell_key(board.cell_to_trade(model))
+    return replace(test, has_edge=key in judged.rulings and judged.rulings[key].judgement.verdict == "edge")

@@ -40,6 +40,8 @@ class Backtest:
     followed: str
     strategies: dict[str, Strategy]
     """The rules on the followed calls, then on any rival calls, then volatility sizing and buy-and-hold."""
+    has_edge: bool = False
+    """The verdict on the followed model."""
 
     @property
     def rules(self) -> Account:

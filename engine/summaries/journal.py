@@ -9,9 +9,10 @@ from engine.studies.journal import Scored, Status
 from engine.summaries import verdicts
 from engine.summaries.tables import Column, Table, counted
 
-_STATUS: dict[Status, str] = {"waiting": "Waiting", "late": "Too late"}
+_STATUS: dict[Status, str] = {"waiting": "Waiting", "late": "Too late", "void": "Void"}
 _MEANINGS = verdicts.MEANINGS | {
     "Waiting": "Its bar is not in the prices yet. Drop a newer download on the window to score it.",
+    "Void": "The bar that it started from turned out not to be complete, so it never counts.",
     "Too late": "It was recorded when its bar may already have closed, so it never counts.",
 }
 _FEWEST_TELLING = 30
@@ -29,6 +30,8 @@ def finding(journal: Sequence[Scored]) -> str:
         return (
             f"Nothing is scored yet. Come back with the prices for {waiting[0].entry.due.replace('T', ' ')}."
         )
+    if journal and journal[-1].entry.size == "intraday":
+        return "Intraday outlooks do not count: a file does not say in which time zone its bars close."
     if journal:
         return (
             "No outlook counts yet: each came after its bar had closed. Add current prices to start a record."

@@ -3,7 +3,7 @@
 from datetime import date
 
 from engine.studies.outlook import LEVELS, Outlook, TooShort
-from engine.summaries import verdicts
+from engine.summaries import prices, verdicts
 from engine.summaries.tables import Column, Table, counted, sentence, worded
 
 ADVICE = "This is research on past prices, not investment advice."
@@ -25,16 +25,14 @@ def finding(outlook: Outlook | TooShort) -> str:
 
 def caveats(outlook: Outlook, today: date) -> str:
     bars = outlook.bars
-    made, due = worded(bars.times[-1], "date"), worded(bars.next_time(), "date")
+    made = worded(bars.times[-1], "date")
     quoted = bars.rows.quoted_close[bars.last_rows[-1]]
     return sentence(
-        f"Out of date: the last close is from {made}, and {due} has passed. Add newer prices."
-        if outlook.is_stale(today)
-        else "",
+        prices.staleness(bars, today),
         f"Prices are adjusted: the quoted close on {made} was {worded(quoted, 'price')}."
         if abs(quoted / bars.close[-1] - 1) > 1e-4
         else "",
-        "" if outlook.has_ranges else "The price has moved too seldom for a range.",
+        "" if outlook.has_ranges else "There are too few comparable past moves for a range.",
     )
 
 

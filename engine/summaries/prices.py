@@ -1,6 +1,7 @@
 """What was read from the file."""
 
 from collections.abc import Sequence
+from datetime import date
 
 import numpy as np
 
@@ -8,9 +9,9 @@ from engine.market.bars import Bars
 from engine.market.calendar import days_of
 from engine.market.series import Finding
 from engine.market.updating import UpdatePlan
-from engine.summaries.tables import Column, Table, counted, worded
+from engine.summaries.tables import Column, Table, counted, sentence, worded
 
-_ALERTS = ("short-file", "truncated", "unreadable", "conflict")
+_ALERTS = ("short-file", "truncated", "unreadable", "conflict", "gap", "partly-adjusted", "label-doubt")
 
 
 def finding(bars: Bars) -> str:
@@ -74,6 +75,31 @@ def revisions_table(plan: UpdatePlan) -> Table:
         *(Column("Date", "date"), Column("Price"), Column("Stored", "price")),
         *(Column("Download", "price"), Column("Change", "return")),
     )
-    return Table(
-        "Revised rows", columns, rows, "Updating takes the download's values. The journal stays as written."
+    scale = (
+        ""
+        if plan.factor == 1
+        else f"Stored prices are shown times {plan.factor:.6g}, as the download has them."
     )
+    return Table("Revised rows", columns, rows, sentence(scale, "Updating takes the download's values."))
+
+
+def revision_question(download: str, stored: str, plan: UpdatePlan) -> str:
+    revised = len(plan.revised_times)
+    if plan.overlaps and not plan.recognised:
+        return f"{download} differs from {stored} on {revised:,} of {plan.shared:,} shared rows. Is it the same series?"
+    if revised:
+        return f"{download} revises {counted(revised, 'earlier row')} of {stored}, and adds {plan.added:,}."
+    seam = (
+        "meet at about the same price"
+        if plan.follows
+        else "do not meet: there is a gap or a large step between them"
+    )
+    return f"{download} and {stored} {seam}. Are they the same series?"
+
+
+def staleness(bars: Bars, today: date) -> str:
+    if not bars.is_stale(today):
+        return ""
+    made, due = worded(bars.times[-1], "date"), worded(bars.next_time(), "date")
+    advice = "Clear the To date to use the later rows." if bars.file_goes_on else "Add newer prices."
+    return f"Out of date: the last close is from {made}, and {due} has passed. {advice}"

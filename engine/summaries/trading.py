@@ -45,7 +45,16 @@ def finding(test: Backtest) -> str:
     return (
         f"{lead} on {source} returned {worded(rules, 'return')} after costs in "
         f"{counted(len(test.rules.trades), 'trade')}, {relation} buy-and-hold at {worded(held, 'return')}"
-        f"{'' if test.bars.rows.includes_dividends else ' (price only)'}."
+        f"{'' if test.bars.rows.includes_dividends else ' (price only)'}.{_on_luck(test) if rules > held else ''}"
+    )
+
+
+def _on_luck(test: Backtest) -> str:
+    if test.protocol == "walk-forward" and not test.has_edge:
+        return " That may well be luck: the model has no proven edge."
+    rank = test.strategies[test.followed].performance.timing_rank
+    return (
+        f" The timing beat {rank:.0%} of random ones." if test.protocol is None and rank is not None else ""
     )
 
 
@@ -53,8 +62,10 @@ def tables(test: Backtest) -> list[Table]:
     basis = (
         "Returns include dividends."
         if test.bars.rows.includes_dividends
-        else "Returns are price-only. Dividends would add most to buy-and-hold, which is always invested."
+        else "Returns are price-only: dividends would favour buy-and-hold."
     )
+    if test.bars.opens_barely_gap:
+        basis += " The opens barely gap: if this is an index, real fills would be worse."
     return [
         _comparison(test, "Performance", RETURNS, basis),
         _comparison(test, "Costs and luck", ACTIVITY),

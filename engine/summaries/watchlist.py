@@ -6,7 +6,7 @@ from datetime import date
 from engine.evidence.verdicts import LEVEL
 from engine.studies.glance import Glance
 from engine.summaries import verdicts
-from engine.summaries.tables import Column, Table, counted
+from engine.summaries.tables import Column, Table
 
 
 def chance_edges(glances: Sequence[Glance | None]) -> tuple[int, int, float]:
@@ -19,8 +19,7 @@ def finding(glances: Sequence[Glance | None]) -> str:
     edges, judged, by_chance = chance_edges(glances)
     if not judged:
         return ""
-    found = f"{counted(edges, 'edge')} in {judged} series with a verdict."
-    return f"{found} Chance alone would give up to {by_chance:.2g} in a list this long."
+    return f"{edges} of {judged} judged show an edge. Luck alone gives up to 1 in 20, or {by_chance:.2g} in this list."
 
 
 def standing(glance: Glance | None) -> str:

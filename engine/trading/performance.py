@@ -44,8 +44,8 @@ def measure(bars: Bars, account: Account, buy_and_hold: Account, costs: CostSett
         # Compounding a few lucky weeks to a year would give a flattering figure.
         yearly_return=float(account.equity[-1] ** (1 / years) - 1) if years >= 0.5 else None,
         volatility=float(returns.std(ddof=1) * math.sqrt(per_year)) if len(returns) > 1 else None,
-        sharpe=sharpe,
-        sharpe_interval=interval,
+        sharpe=sharpe if years >= 0.25 else None,
+        sharpe_interval=interval if years >= 0.25 else None,
         worst_drawdown=float(account.drawdown.min()),
         time_in_market=float(account.invested[1:].mean()),
         trades=len(account.trades),

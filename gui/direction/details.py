@@ -1,9 +1,12 @@
 """Everything about one cell of the grid, in tabs."""
 
+from datetime import date
+
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from engine.studies.direction import Cell, DirectionBoard
 from engine.summaries import direction as summary
+from engine.summaries.prices import staleness
 from engine.summaries.tables import worded
 from gui.direction.bars import ImportanceBars, Probabilities
 from gui.direction.confusion import ConfusionMatrix
@@ -22,7 +25,9 @@ class CellDetails(QWidget):
         self.importance, self.errors = ImportanceBars(), ErrorChart()
         self.confusion, self.tree = ConfusionMatrix(), TreeDiagram()
         self.reliability, self.tabs = TableView(), QTabWidget()
+        self.stale = Banner("warning")
         call = column(
+            self.stale,
             row(self.call, None, self.call_date),
             self.probabilities,
             self.record,
@@ -66,6 +71,7 @@ class CellDetails(QWidget):
     def _fill_call(self, board: DirectionBoard, cell: Cell) -> None:
         tomorrow = cell.tomorrow
         self.call_date.setText(f"For {worded(board.bars.next_time(), 'date')}" if tomorrow else "")
+        self.stale.say(staleness(board.bars, date.today()) if tomorrow else "")
         self.call.setText(summary.DIRECTIONS[tomorrow.direction] if tomorrow else "No call")
         self.probabilities.setVisible(tomorrow is not None)
         self.probabilities.show_chances(tomorrow.probabilities if tomorrow else {})

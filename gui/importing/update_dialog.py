@@ -3,8 +3,7 @@
 from PySide6.QtWidgets import QDialog, QWidget
 
 from engine.storage.arrivals import Match
-from engine.summaries.prices import revisions_table
-from engine.summaries.tables import counted
+from engine.summaries.prices import revision_question, revisions_table
 from gui.tables import TableView
 from gui.widgets import Text, button, card, column, row
 
@@ -13,15 +12,11 @@ SEPARATE = 2
 
 
 class UpdateDialog(QDialog):
-    def __init__(self, match: Match, parent: QWidget | None = None) -> None:
+    def __init__(self, match: Match, download: str, parent: QWidget | None = None) -> None:
         super().__init__(parent)
         self.setWindowTitle("Update prices")
         plan, revised = match.plan, len(match.plan.revised_times)
-        question = (
-            f"This download revises {counted(revised, 'earlier row')} of {match.name} and adds {plan.added:,}."
-            if revised
-            else f"This download starts where {match.name} ends. Does it continue that series?"
-        )
+        question = revision_question(download, match.name, plan)
         self.table = TableView()
         self.table.fill(revisions_table(plan))
         revisions = card(self.table)
@@ -30,7 +25,10 @@ class UpdateDialog(QDialog):
             button("Add as a new series"),
             button("Cancel"),
         )
-        self.update_button.setDefault(True)
+        # Enter must never replace a series with another.
+        (
+            self.update_button if plan.recognised or (plan.follows and not revised) else self.separate
+        ).setDefault(True)
         self.update_button.clicked.connect(self.accept)
         self.separate.clicked.connect(self._keep_separate)
         cancel.clicked.connect(self.reject)

@@ -52,7 +52,9 @@ class DirectionPage(Page):
         self.grid.fill(result)
         for each in result.cells if judged.rulings else ():
             verdict = judged.rulings[cell_key(each)].judgement.verdict
-            self.grid.tiles[each.model, each.inputs].verdict.say(verdicts.LABELS[verdict])
+            self.grid.tiles[each.model, each.inputs].verdict.say(
+                "No verdict" if verdict == "too-little-data" else verdicts.LABELS[verdict]
+            )
         self.tests.fill(
             summary.evidence_table(judged) if judged.rulings else Table("Tests", (), (), _NO_TESTS)
         )

@@ -12,7 +12,7 @@ from gui.widgets import GAP, Banner, Text, column, row
 
 NO_FILE = "Open a price file with File > Open, or drop one on this window."
 WORKING = "Working on it. This page fills as the results arrive."
-STOPPED = "Stopped before this page was ready. Choose Run again (F5) to finish it."
+STOPPED = "The run stopped before this page was ready. F5 starts it again."
 OUTDATED = "This is the last finished result, made with earlier settings."
 
 

@@ -89,8 +89,27 @@ def test_the_watchlist_studies_every_series_sorts_and_undoes_a_removal(desk):
     desk.wait(lambda: window.view.heading.text() == "&a")
     window.menus.actions["Remove"].trigger()
     assert (rows.count(), window.view.heading.text()) == (1, "b")
-    window.menus.actions["Undo remove"].trigger()
+    window.menus.actions["Undo"].trigger()
     assert (rows.count(), window.view.heading.text()) == (2, "&a")
+
+
+def test_an_update_and_a_preset_can_be_undone_and_the_fee_survives(desk):
+    window = desk.start(desk.prices(days=40))
+    desk.settle(window)
+    session, actions = window.session, window.menus.actions
+    desk.type(window, "costs", "fee_bps", "50")
+    window.open([desk.prices("newer.csv", 45)])
+    desk.settle(window)
+    assert (len(session.request.series), actions["Undo"].iconText()) == (45, "Undo the update")
+    actions["Undo"].trigger()
+    before = session.request.settings
+    actions["Paper A: EEMD-ANN, with hindsight"].trigger()
+    assert (session.request.settings.forecast.protocol, session.request.settings.costs.fee_bps) == (
+        "hindsight",
+        50,
+    )
+    actions["Undo"].trigger()
+    assert (len(session.request.series), session.request.settings) == (40, before)
 
 
 def test_a_macro_input_is_added_and_then_updated_by_a_drop_on_its_row(desk):
@@ -101,7 +120,7 @@ def test_a_macro_input_is_added_and_then_updated_by_a_drop_on_its_row(desk):
     row = window.view.panel.macros.rows[0]
     desk.wait(row.isVisible)
     target = window.target_at(row.mapToGlobal(row.rect().center()))
-    assert target == Target(1, "oil")
+    assert target == Target(window.session.selected_id, "oil")
     window.open([desk.prices("oil again.csv", 60, 4)], target)
     desk.settle(window)
     assert [(macro.name, len(macro.series)) for macro in window.session.request.macros] == [("oil", 60)]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -119,3 +121,26 @@ def test_intraday_rows_run_natively_or_as_days():
 def test_weekly_rows_cannot_make_daily_bars():
     with pytest.raises(InputError, match="cannot make daily bars"):
         bars_of(np.datetime64("2024-01-05") + 7 * np.arange(9), bars="daily")
+
+
+def test_a_copied_open_is_seen_through_an_adjustment():
+    quoted = random_walk(200).round(2)
+    adjusted = (quoted * np.where(np.arange(200) < 100, 0.98731, 1)).round(6)
+    rows = series_of(business_days(200), adjusted, np.roll(quoted, 1) * adjusted / quoted)
+    bars = make_bars(replace(rows, quoted_close=quoted), BarSettings(bars="daily"))
+    assert (bars.fill_prices == adjusted[1:]).all()
+
+
+def test_a_sunday_label_is_flagged_and_can_be_settled():
+    sundays = np.datetime64("2024-01-07") + 7 * np.arange(4)
+    assert "label-doubt" in {found.kind for found in bars_of(sundays).findings}
+    settled = bars_of(sundays, dated_by="end")
+    assert (iso(settled.times), settled.running) == (iso(sundays), False)
+    assert "label-doubt" not in {found.kind for found in settled.findings}
+
+
+def test_a_weekly_crypto_file_closes_on_sunday_and_trades_at_its_open():
+    bars = bars_of(
+        np.datetime64("2024-01-01") + 7 * np.arange(3), [10, 11, 12], [9, 10, 11], never_shuts=True
+    )
+    assert (iso(bars.times[:2]), bars.fill_prices.tolist()) == (["2024-01-07", "2024-01-14"], [10, 11])

@@ -1,4 +1,4 @@
-"""Run by the tests as a process of its own: saves ever higher versions of series 1, printing each when done."""
+"""Run by the tests as a process of its own: saves ever higher versions of the first series, printing each when done."""
 
 import sys
 from contextlib import suppress
@@ -15,7 +15,7 @@ print("ready", flush=True)
 sys.stdin.readline()
 while saves:
     with suppress(ChangedElsewhere):
-        watched = workspace.load(1)
+        watched = workspace.load(workspace.listing()[0].id)
         version, series = watched.revision + 1, watched.request.series
         series = replace(series, close=np.full(len(series), float(version)))
         workspace.save(

@@ -41,6 +41,10 @@ REQUEST = Request(
 CHOICES = ImportChoices(date_order="dmy")
 
 
+def first(workspace):
+    return workspace.listing()[0].id
+
+
 @pytest.fixture
 def workspace(tmp_path):
     made = Workspace.new(tmp_path / "mine #1 ü%20.siftcast")
@@ -48,15 +52,15 @@ def workspace(tmp_path):
     return made
 
 
-def study(workspace, studies=AUTOMATIC, id=1):
-    results = {}
+def study(workspace, studies=AUTOMATIC):
+    results, id = {}, first(workspace)
     progress = Progress(on_partial=lambda update: results.update({update.study: update.result}))
     refresh.refresh(workspace, workspace.load(id), StoredMemo(workspace, id), progress, studies)
     return results
 
 
 def contents(workspace):
-    watched = workspace.load(1)
+    watched = workspace.load(first(workspace))
     request, (macro,) = watched.request, watched.request.macros
     series = (
         request.series.name,
@@ -107,12 +111,16 @@ def test_reopening_computes_nothing(workspace, monkeypatch):
 
 def test_an_outlook_is_recorded_once_and_never_for_hidden_dates(workspace, monkeypatch):
     monkeypatch.setattr(refresh, "now", lambda: datetime(2003, 6, 14, 9, 30, tzinfo=UTC))
-    (first,) = study(workspace, ["outlook"])["journal"]
-    assert (first.entry.made, first.entry.due, first.status) == ("2003-06-13", "2003-06-20", "waiting")
+    (earliest,) = study(workspace, ["outlook"])["journal"]
+    assert (earliest.entry.made, earliest.entry.due, earliest.status) == (
+        "2003-06-13",
+        "2003-06-20",
+        "waiting",
+    )
     for change in ({"run": {"seed": 5}}, {"bars": {"end": "2003-05-30"}}):
-        watched = workspace.load(1)
+        watched = workspace.load(first(workspace))
         workspace.save(watched, replace(watched.request, settings=watched.request.settings.changed(**change)))
-        assert study(workspace, ["outlook"])["journal"] == (first,)
+        assert study(workspace, ["outlook"])["journal"] == (earliest,)
 
 
 def test_one_bad_series_does_not_stop_the_watchlist(workspace):
@@ -128,23 +136,31 @@ def test_one_bad_series_does_not_stop_the_watchlist(workspace):
 
 
 def test_a_removal_can_be_undone_until_many_more_follow(workspace):
-    workspace.remove(1)
+    workspace.remove(id := first(workspace))
     assert workspace.listing() == []
     workspace.restore(workspace.last_removed().id)
     assert contents(workspace)[0] == SERIES.name
-    workspace.remove(1)
+    workspace.remove(id)
     for _ in range(UNDOABLE_REMOVALS):
         workspace.remove(workspace.add(Request(SERIES.take(slice(5))), CHOICES).id)
     with pytest.raises(ChangedElsewhere):
-        workspace.load(1)
+        workspace.load(id)
 
 
 def test_a_second_copy_cannot_overwrite_what_it_has_not_seen(workspace):
-    here, there = workspace.load(1), workspace.load(1)
+    here, there = workspace.load(first(workspace)), workspace.load(first(workspace))
     workspace.save(there, replace(there.request, series=SERIES.take(slice(10))))
     with pytest.raises(ChangedElsewhere):
         workspace.save(here, replace(here.request, settings=Settings()))
-    assert len(workspace.load(1).request.series) == 10
+    assert len(workspace.load(first(workspace)).request.series) == 10
+
+
+def test_a_window_cannot_write_into_a_workspace_that_replaced_its_own(workspace):
+    mine = workspace.load(first(workspace))
+    Workspace.new(workspace.path).add(Request(replace(SERIES, name="Other")), CHOICES)
+    with pytest.raises(ChangedElsewhere):
+        workspace.save(mine, mine.request)
+    assert [listed.name for listed in workspace.listing()] == ["Other"]
 
 
 @pytest.mark.parametrize("kind", ["newer", "foreign", "text", "empty", "cut"])
@@ -187,14 +203,18 @@ def test_a_full_disk_loses_nothing_and_still_shows_the_results(workspace, monkey
             yield connection
 
     monkeypatch.setattr(database, "connect", on_a_full_disk)
-    watched, shown = workspace.load(1), []
+    watched, shown = workspace.load(first(workspace)), []
     with pytest.raises(StorageError, match="disk is full"):
         workspace.save(
             watched, replace(watched.request, series=series_of(business_days(5000), random_walk(5000)))
         )
     with pytest.raises(StorageError, match="disk is full"):
         refresh.refresh(
-            workspace, watched, StoredMemo(workspace, 1), Progress(on_partial=shown.append), ["components"]
+            workspace,
+            watched,
+            StoredMemo(workspace, watched.id),
+            Progress(on_partial=shown.append),
+            ["components"],
         )
     assert (shown[-1].study, shown[-1].final) == ("components", True)
     assert contents(Workspace.open(workspace.path)) == expected
@@ -220,7 +240,7 @@ def go(process):
 
 
 def whole_version(workspace):
-    watched = Workspace.open(workspace.path).load(1)
+    watched = Workspace.open(workspace.path).load(first(workspace))
     assert set(watched.request.series.close) == {watched.revision} == {watched.request.settings.run.seed}
     return watched.revision
 
@@ -265,9 +285,12 @@ def test_a_version_1_workspace_opens_whole(tmp_path):
     )
     assert (request.settings.costs.fee_bps, request.settings.sift.trials) == (7, 6)
     assert [(macro.name, macro.lag_days, len(macro.series)) for macro in request.macros] == [("oil", 2, 900)]
-    first = study(workspace, ["outlook"])["journal"][0]
-    assert (first.entry.recorded, first.entry.due) == (datetime(2003, 6, 7, 9, 30, tzinfo=UTC), "2003-06-13")
-    assert (first.status, first.outcome) == (
+    earliest = study(workspace, ["outlook"])["journal"][0]
+    assert (earliest.entry.recorded, earliest.entry.due) == (
+        datetime(2003, 6, 7, 9, 30, tzinfo=UTC),
+        "2003-06-13",
+    )
+    assert (earliest.status, earliest.outcome) == (
         "scored",
         pytest.approx(SERIES.close[899] / SERIES.close[894] - 1),
     )

@@ -124,7 +124,7 @@ def test_a_few_weeks_still_show_prices_and_components():
 
 def test_the_outlook_ignores_hindsight():
     honest = run(Request(SERIES, settings=QUICK))
-    preset = next(iter(PRESETS.values())).settings_for(SERIES).changed(sift=QUICK_SIFT)
+    preset = next(iter(PRESETS.values())).applied_to(QUICK, SERIES).changed(sift=QUICK_SIFT)
     paper = run(Request(SERIES, settings=preset))
     assert paper["trading"].protocol == "hindsight"
     assert paper["forecasts"].rulings == paper["direction"].rulings == {}

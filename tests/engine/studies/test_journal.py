@@ -60,3 +60,12 @@ def test_a_split_in_the_week_is_not_scored_until_it_is_answered():
     split = replace(SERIES, close=SERIES.close * np.where(np.arange(110) < 102, 1, 0.5))
     assert scored(split).status == "waiting"
     assert scored(split, jumps=JumpAnswers({}, "repair")).outcome == pytest.approx(WEEK)
+
+
+def test_a_later_week_is_no_outcome_for_a_missing_one():
+    assert scored(SERIES.take((np.arange(110) < 100) | (np.arange(110) > 104))).status == "waiting"
+
+
+def test_an_outlook_from_a_week_that_turned_out_unfinished_is_void():
+    saturday = np.insert(business_days(110), 100, "2000-05-20")
+    assert scored(series_of(saturday, random_walk(111, volatility=0.005))).status == "void"

@@ -9,6 +9,7 @@ from engine.catalogue import MEMBERS
 from engine.forecasting import protocols
 from engine.forecasting.combination import combine
 from engine.forecasting.ranges import QUANTILES, next_bar_ranges
+from engine.forecasting.volatility import next_bar_volatility
 from engine.market.bars import make_bars
 from engine.market.stand_ins import shuffled
 from engine.progress import Progress
@@ -17,13 +18,16 @@ from engine.studies.audit import study_audit
 from engine.studies.components import replay, replay_basis, study_components
 from engine.studies.outlook import TooShort, study_outlook
 from engine.studies.reality import study_reality
+from engine.studies.rulings import judge_forecasts, trade_on
 from engine.summaries import outlook as summary
+from engine.summaries import trading
 from tests.series import (
     QUICK_SIFT,
     business_days,
     forecasts_of,
     planted_cycles,
     random_walk,
+    scoreboard_of,
     series_of,
     weekly_bars,
 )
@@ -55,8 +59,8 @@ def test_a_running_week_is_shown_but_not_used(whole):
     assert np.array_equal(
         outlook_of(make_bars(DAILY.take(slice(1050)), BarSettings())).ranges[-1], whole.ranges[-1]
     )
-    assert whole.is_stale(date(2004, 1, 17))
-    assert not whole.is_stale(date(2004, 1, 16))
+    assert whole.bars.is_stale(date(2004, 1, 17))
+    assert not whole.bars.is_stale(date(2004, 1, 16))
 
 
 def test_ranges_nest_and_a_short_test_gets_no_verdict(whole):
@@ -153,3 +157,36 @@ def test_a_replay_sees_nothing_after_its_date():
     then = as_of_bar_120(close)
     assert then[:, :121].sum(axis=0) == pytest.approx(close[:121])
     assert np.array_equal(then, as_of_bar_120(np.append(close[:121], random_walk(79, 5))), equal_nan=True)
+
+
+def held(bars, level, chosen=slice(None)):
+    log_prices = np.log(bars.close)
+    bounds, _ = next_bar_ranges(
+        log_prices, np.full(len(bars), 1e-4), next_bar_volatility(bars), 300, Progress()
+    )
+    low, high = bounds[300:-1, level].T
+    moves = np.diff(log_prices)[300:]
+    return ((low <= moves) & (moves <= high))[chosen].mean()
+
+
+def test_the_range_over_the_night_holds_too_and_looks_at_no_later_bar():
+    times = (business_days(300)[:, None] + np.arange(540, 780, 10).astype("timedelta64[m]")).ravel()
+    steps = np.random.default_rng(0).normal(0, 0.001, len(times)) * np.where(np.arange(len(times)) % 24, 1, 8)
+    rows = series_of(times, 100 * np.exp(steps.cumsum()))
+    bars = make_bars(rows, BarSettings())
+    assert held(bars, 1, slice(11, None, 24)) == pytest.approx(0.8, abs=0.06)
+    for cut in (48, 500, 504):
+        early = next_bar_volatility(make_bars(rows.take(slice(cut)), BarSettings()))
+        assert np.array_equal(early, next_bar_volatility(bars)[:cut], equal_nan=True)
+    assert np.isnan(next_bar_volatility(bars)[47])
+
+
+def test_ranges_of_a_price_in_coarse_ticks_hold_the_unchanged_price():
+    assert held(weekly_bars((random_walk(900, 2, 0, 0.004) / 250).round(2)), 0) >= 0.5
+
+
+def test_a_lucky_backtest_is_called_luck():
+    bars = weekly_bars(random_walk(200, 1, -0.01))
+    judged = judge_forecasts(scoreboard_of(forecasts_of(bars, models=())), CostSettings(), 0, Progress())
+    assert "ahead of buy-and-hold" in (told := trading.finding(trade_on(judged, "drift", CostSettings())))
+    assert told.endswith("no proven edge.")
