@@ -1,5 +1,4 @@
 ; The per-user installer. packages.py defines VERSION, FILES, ICON, REMOVALS and OUT.
-Unicode true
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma

@@ -55,6 +55,9 @@ def _installer() -> Path:
         "OUT": INSTALLER,
     }
     defines = [f"-D{name}={value}" for name, value in names.items()]
+    if sys.platform == "linux":
+        # 64-bit Wine cannot run the usual 32-bit installer, and only Linux's NSIS comes with the other kind.
+        defines.append("-XTarget amd64-unicode")
     subprocess.run([makensis, "-V2", *defines, ROOT / "build_spec" / "installer.nsi"], check=True)
     if INSTALLER.stat().st_size > _MOST_INSTALLER_BYTES:
         sys.exit(f"{INSTALLER} is over {_MOST_INSTALLER_BYTES / 1e6:.0f} MB.")
