@@ -1,5 +1,6 @@
 """Entry point: the window, or a subcommand."""
 
+import gc
 import io
 import os
 import sys
@@ -33,6 +34,7 @@ def main() -> None:
         prepare_standalone()
     arguments = sys.argv[1:]
     if not arguments or names_a_file(arguments[0]):
+        gc.disable()  # The window collects by a timer, and collecting amid its imports only delays it.
         from gui.application import open_window
 
         sys.exit(open_window([Path(argument) for argument in arguments]))

@@ -37,7 +37,8 @@ window.repaint()
 os._exit(0)
 """
 OUR_WINDOW = """
-import os, sys
+import gc, os, sys
+gc.disable()  # As main.py does.
 from gui.application import main_window
 from gui.home import Home, Path
 with main_window(Home(Path(sys.argv[1]))) as window:

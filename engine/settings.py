@@ -56,7 +56,7 @@ def _one_of(models: Collection[str], name: str) -> str:
 class Group(BaseModel):
     """Settings that belong together. Frozen and hashable, so a result can be keyed by them."""
 
-    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False)
+    model_config = ConfigDict(frozen=True, extra="forbid", allow_inf_nan=False, defer_build=True)
 
     @classmethod
     def option(cls, name: str) -> str:

@@ -39,7 +39,6 @@ class MainWindow(QMainWindow):
     def __init__(self, home: Home) -> None:
         super().__init__()
         self.home = home
-        self._follow_theme()
         self.session = session = Session(self)
         self.workspaces, self.opener = (
             Workspaces(self, session, home),
@@ -59,6 +58,7 @@ class MainWindow(QMainWindow):
         self.setWindowTitle("Siftcast")
         self.welcome.hide()
         self.menus = Menus(self)
+        self._follow_theme()  # Last, so that each widget is styled once and not at every change of parent.
         restore_layout(self)
 
         for source in (session, self.opener, self.workspaces, self.exports):

@@ -18,7 +18,7 @@ from engine.settings import Method, RunSettings, SiftSettings
 # Plain EMD ends by itself long before this; the bound only makes that certain.
 _MOST_IMFS = 100
 # Small enough that a short series still spreads over threads, large enough to hide Python's share.
-_BARS_PER_BATCH = 2500
+_BARS_PER_BATCH = 5700
 _BYTES_IN_FLIGHT = 1_000_000_000
 _SECONDS_BETWEEN_NEWS = 0.05
 

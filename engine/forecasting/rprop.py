@@ -5,6 +5,10 @@ at this size, and the optimiser alone takes seconds to import. The tests hold bo
 """
 
 import numpy as np
+
+import engine.forecasting.torch_loading  # noqa: F401
+
+# isort: split
 import torch
 
 from engine.arrays import Floats

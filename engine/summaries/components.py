@@ -1,12 +1,13 @@
 """A decomposition in words."""
 
-from engine.studies.components import Component, Components, Replay
+from engine.studies.components import Component, Components
 from engine.summaries.tables import Column, Table, counted, worded
 
 HINDSIGHT_NOTE = (
     "Drawn with the whole history in view, these curves describe the past and cannot be traded. "
     "The shaded last cycle of each will change shape as new bars arrive."
 )
+REPLAY_FINDING = "The components as they looked on an earlier day, over their final shape in grey."
 COLUMNS = (
     Column("Component", meaning="An IMF (intrinsic mode function) is one cycle in the price, fastest first."),
     Column("Period", "count", "The mean length of one cycle, in bars."),
@@ -29,11 +30,6 @@ def finding(result: Components) -> str:
         f"{worded(trend.variance_share, 'share')} of the variance. The strongest cycle is {strongest.name}"
         + (f", about {counted(round(strongest.period), result.bars.unit)} long." if strongest.period else ".")
     )
-
-
-def replay_finding(replayed: Replay) -> str:
-    day = worded(replayed.final.bars.times[replayed.as_of], "date")
-    return f"The components as they looked on {day}, over their final shape in grey."
 
 
 def replay_note(basis: Components, whole: Components) -> str:

@@ -70,13 +70,14 @@ class ComponentsPage(Page):
 
     def _begin_replay(self, basis: Components) -> None:
         self._basis = basis
+        # The date goes on the chart: a label that changed at each step would lay the page out again.
+        self.finding.setText(components.REPLAY_FINDING)
         self._note.setText(components.replay_note(basis, self.result))
         self._replay()
 
     def _show_replay(self, replayed: Replay) -> None:
         self.replayed = replayed
         self._replay()
-        self.finding.setText(components.replay_finding(replayed))
         self._draw(replayed.final, replayed)
 
     def _replay_failed(self, error: Exception) -> None:
@@ -88,7 +89,8 @@ class ComponentsPage(Page):
         if replayed:
             known = np.where(np.arange(count) <= replayed.as_of, bars.close, np.nan)
             price = [Line("Final shape", bars.close, "no-change", 1), Line("", known, "text", 1.3)]
-        panes = [Pane(price, weight=3, title="Price")]
+        as_of = f"as of {worded(bars.times[replayed.as_of], 'date')}" if replayed else ""
+        panes = [Pane(price, weight=3, title="Price", caption=as_of)]
         longest = max((part.period or 0 for part in result.parts), default=0)
         for index, part in enumerate(result.parts):
             layers: list[Layer] = [

@@ -204,6 +204,6 @@ def test_replay_follows_the_slider_and_returns(desk):
     for place in (70, 60, 50):
         page.slider.setValue(place)
     desk.wait(lambda: page.replayed and page.replayed.as_of == 50)
-    assert "as they looked on 2000-03-13" in page.finding.text()
+    assert page.chart.panes[0].caption == "as of 2000-03-13"
     page.slider.setValue(page.slider.maximum())
     desk.wait(lambda: page.finding.text().startswith("EEMD splits"))
