@@ -62,9 +62,9 @@ def run_command(*arguments: object) -> tuple[float, float]:
 
 
 def own_status(field: str) -> float:
-    """This process's VmRSS or VmHWM in megabytes, or its Threads. Linux only."""
+    """This process's VmRSS or VmHWM in megabytes. Linux only."""
     lines = dict(line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines())
-    return int(lines[field].split()[0]) / (1024 if field.startswith("Vm") else 1)
+    return int(lines[field].split()[0]) / 1024
 
 
 def show(what: str, measured: str, target: str, met: bool) -> None:

@@ -172,6 +172,12 @@ def week(folder: Path) -> None:
             show(what, f"{added / fresh:.2f} of the study", "0.20", added < fresh / 5)
 
 
+def _threads() -> int:
+    """All but Qt's painting pool, which has one a core and lets them go after half a minute's rest."""
+    names = [file.read_text().strip() for file in Path("/proc/self/task").glob("*/comm")]
+    return len(names) - names.count("Thread (pooled)")
+
+
 def repeats(folder: Path) -> None:
     with main_window(Home(folder)) as window:
         window.start([write_csv(folder / "prices.csv", series_of(walk(1000)))])
@@ -182,7 +188,7 @@ def repeats(folder: Path) -> None:
             window.session.change(settings=window.session.request.settings.changed(run={"seed": seed}))
             window.view.tabs.setCurrentIndex(seed % 6)
             settle(window)
-            readings.append((own_status("VmRSS"), own_status("Threads")))
+            readings.append((own_status("VmRSS"), _threads()))
         (memory, threads), (later_memory, later_threads) = readings[9], readings[-1]
         show(
             "Memory after 10 runs and after 50",
