@@ -31,6 +31,8 @@ class Remark:
     standing: Standing
     text: str
     subject: str = ""
+    series_id: int | None = None
+    """The watched series that a question would update."""
 
 
 @dataclass(frozen=True)

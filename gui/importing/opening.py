@@ -31,7 +31,6 @@ from gui.state.session import Session
 from gui.widgets.dialogs import ask
 from gui.widgets.questions import Question
 
-FILE_FILTER = "Price files (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.xml *.zip);;All files (*)"
 _MOST_FILES = 200
 _MOST_ANSWERS = 4
 _PASTED = "the pasted table"

@@ -11,17 +11,21 @@ from PySide6.QtWidgets import QWidget
 from engine.errors import InputError
 from engine.market.clock import today
 from engine.presentation.report import Report
+from engine.presentation.week import week_report
+from engine.presentation.week_tables import TITLE
 from engine.progress import Progress
-from engine.storage.workspace import StoredCache
+from engine.storage.workspace import StoredCache, Workspace
 from engine.studies.audit import AUDIT
 from engine.studies.reality import REALITY
 from engine.watchlist.portfolios import Portfolios
+from engine.watchlist.week import whole_week
 from gui.exporting.menus import ExportMenus
 from gui.exporting.report import ReportWriter
 from gui.shell.series_view import SeriesView
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession, value_portfolio
 from gui.state.session import Session
+from gui.state.week import WeekSession
 
 
 class Exports(QObject):
@@ -32,12 +36,13 @@ class Exports(QObject):
         window: QWidget,
         session: Session,
         portfolios: PortfolioSession,
+        week: WeekSession,
         view: SeriesView,
         sources: Sequence[Path],
     ) -> None:
         super().__init__(window)
         self._session, self._view, self._sources = session, view, sources
-        self._portfolios = portfolios
+        self._portfolios, self._week = portfolios, week
         # A runner of its own, so that moving on to another series does not cancel a report.
         self.jobs = JobRunner(self)
         self.menus, self.writer = ExportMenus(window, self._name, sources), ReportWriter(self.jobs, self)
@@ -46,6 +51,10 @@ class Exports(QObject):
         self.menus.ask_path("report", suffix, self._name(), self.write_report)
 
     def write_report(self, path: Path) -> None:
+        if self._week.shown:
+            make = partial(_week_report, self._session.workspace, path.suffix.lower() == ".pdf")
+            self.writer.write_any(make, path, self._sources)
+            return
         if self._portfolios.shown_id:
             make = partial(_portfolio_report, self._portfolios.store, self._portfolios.shown_id)
             self.writer.write_any(make, path, self._sources)
@@ -60,9 +69,15 @@ class Exports(QObject):
         )
 
     def _name(self) -> str:
+        if self._week.shown:
+            return TITLE
         if owned := self._portfolios.owned:
             return owned.name
         return self._session.request.series.name if self._session.request else ""
+
+
+def _week_report(workspace: Workspace, one_page: bool, progress: Progress) -> Report:
+    return week_report(whole_week(workspace, progress), one_page)
 
 
 def _portfolio_report(store: Portfolios, id: int, progress: Progress) -> Report:

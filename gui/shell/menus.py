@@ -61,7 +61,10 @@ class Menus:
         files = window.workspaces
         add("&Open prices…", window.choose_files, "Ctrl+O")
         add("Open prices with o&ptions…", partial(window.choose_files, with_options=True), "Ctrl+Shift+O")
-        add("Open a fol&der of prices…", window.choose_folder)
+        add(
+            "Open a fol&der of prices…",
+            partial(window.chooser.folder, "Open a folder of prices", window.open),
+        )
         add("Paste a &table", window.paste, "Ctrl+V")
         add("Open the sa&mple", window.open_sample)
         add("&Forget import answers", window.opener.remembered.forget)
@@ -88,7 +91,7 @@ class Menus:
         export.aboutToShow.connect(lambda: exports.fill(export, window.desk.front.page))
         reports = menu.addMenu("Save a &report")
         for kind, keys in (("PDF", "Ctrl+P"), ("HTML", ""), ("XLSX", "")):
-            save = partial(window.choose_report, f".{kind.lower()}")
+            save = partial(window.exports.choose_report, f".{kind.lower()}")
             self._reports.append(self._add(reports, f"Report as {kind}…", save, keys))
         menu.addSeparator()
         add("&Quit", window.close, "Ctrl+Q")
@@ -98,11 +101,11 @@ class Menus:
         session = window.session
         update = add("&Update with newer prices…", window.choose_update, "Ctrl+U")
         add("Add a &macro input…", window.choose_macros, "Ctrl+M")
-        add("Review &jumps…", window.review_jumps)
-        rename = add("Re&name…", window.rename, "F2")
+        add("Review &jumps…", window.questions.review_jumps)
+        rename = add("Re&name…", window.questions.rename, "F2")
         remove = add("Remo&ve", session.remove, "Ctrl+Del")
         self._undo = self._add(menu, "Und&o", lambda: self._undoer.undo(), "Ctrl+Z")
-        self._undo_update = add("Undo the &last update…", window.undo_update)
+        self._undo_update = add("Undo the &last update…", window.questions.undo_update)
         window.watchlist.rows.addActions([update, self._undo_update, rename, remove])
         self._compare = self._add(menu, "Compare s&eries…", self._show_comparison, "Ctrl+K")
         self._add(menu, "&Find a series", self._find_series, "Ctrl+F")
@@ -138,7 +141,7 @@ class Menus:
 
     def _view(self, menu: QMenu) -> None:
         window, add = self._window, partial(self._add, menu)
-        add("This wee&k", window.show_week, "Ctrl+0")
+        add("This wee&k", window.navigation.show_week, "Ctrl+0")
         for index, page in enumerate(window.view.pages.values()):
             self._pages.append(add(page.title, partial(self._turn_to, index), f"Ctrl+{index + 1}"))
         menu.addSeparator()
@@ -171,7 +174,7 @@ class Menus:
     def _turn_to(self, page: int) -> None:
         window = self._window
         if window.week.shown and (id := window.session.selected_id):
-            window.show_series(id)
+            window.navigation.show_series(id)
         self._tabs.setCurrentIndex(page)
 
     @property

@@ -6,12 +6,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from engine.portfolio.owned import Owned
 from engine.presentation.formats import counted
 from engine.studies.sample import SAMPLE_PORTFOLIO
-from gui.importing.opening import FILE_FILTER, Opener
+from gui.importing.opening import Opener
+from gui.shell.choosing import FileChooser
 from gui.shell.series_view import SeriesView
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession
@@ -162,16 +163,11 @@ class PortfolioDesk(QWidget):
         self.jobs.start(lambda _: store.add_rates(path), added)
 
     def _choose(self, title: str, then: Callable[[Path], None]) -> None:
-        def chosen(name: str) -> None:
-            self._opener.files.append(path := Path(name))  # So that no export replaces it.
-            self._user_folder.preferences.setValue("folder", str(path.parent))
-            then(path)
+        def chosen(paths: list[Path]) -> None:
+            self._opener.files += paths  # So that no export replaces it.
+            then(paths[0])
 
-        kinds = FILE_FILTER.replace("Price files", "Tables")
-        dialog = QFileDialog(self, title, self._user_folder.text("folder"), kinds)
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
-        dialog.fileSelected.connect(chosen)
-        ask(dialog)
+        FileChooser(self, self._user_folder).table(title, chosen)
 
     def _bring_to_front(self) -> None:
         front = self.view if self._portfolios.owned else self.week_view if self._week.shown else self._series

@@ -155,7 +155,7 @@ class _Tour:
         _require((3, True) in held, "they were not paired with their series")
 
     def _week(self) -> None:
-        self._window.show_week()
+        self._window.navigation.show_week()
         self._settle()
         self._photograph("week.png")
         week, rows = self._window.week.week, self._window.desk.week_view.series.rows
@@ -164,7 +164,7 @@ class _Tour:
         _require(all(row.move and row.move.close for row in week.portfolios), "a portfolio has no worth")
 
     def _week_report(self) -> None:
-        self._window.write_week_report(path := self._window.user_folder.folder / "week.pdf")
+        self._window.exports.write_report(path := self._window.user_folder.folder / "week.pdf")
         self._settle()
         _require(path.is_file(), "no file was written")
 

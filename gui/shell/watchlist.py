@@ -131,6 +131,7 @@ class Watchlist(QFrame):
     """The workspace's series, in the order that the user chose. A click selects one."""
 
     add_requested = Signal()
+    refilled = Signal()
 
     def __init__(self, session: Session, portfolios: PortfolioSession) -> None:
         super().__init__()
@@ -240,6 +241,7 @@ class Watchlist(QFrame):
         self.rows.viewport().update()
         summaries = [listed.summary for listed in listing]
         self.chance.setText(watchlist.finding(summaries) if len(listing) > 1 else "")
+        self.refilled.emit()
 
     def _picked(self) -> None:
         for id in [item.data(_ID) for item in self.rows.selectedItems()]:

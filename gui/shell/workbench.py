@@ -1,37 +1,34 @@
 """The window's parts and what can be done with them: the watchlist, the page in front, and progress."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QMimeData, QPoint, QSignalBlocker, Qt, QTimer
+from PySide6.QtCore import QMimeData, QPoint, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QDialog, QFileDialog, QGridLayout, QInputDialog, QMainWindow
+from PySide6.QtWidgets import QGridLayout, QMainWindow
 
 from engine.errors import InputError
-from engine.market.jumps import Jump, JumpAnswers, UnansweredJumps, find_jumps
+from engine.market.jumps import UnansweredJumps
 from engine.market.names import escaped
 from engine.portfolio.performance.files import is_performance_file
-from engine.presentation.undoing import undo_detail
-from engine.presentation.week import week_report
 from engine.presentation.week_tables import TITLE
 from engine.storage.database import StorageError
 from engine.storage.drafts import with_suffix
-from engine.studies.sample import NAMES, is_sample
+from engine.studies.sample import is_sample
 from engine.watchlist.placing import Target
-from engine.watchlist.week import whole_week
-from gui.importing.jumps_dialog import JumpsDialog
-from gui.importing.opening import FILE_FILTER
 from gui.linking.linker import Linker
 from gui.portfolio.performance_opener import PerformanceOpener
+from gui.shell.choosing import FileChooser
 from gui.shell.exports import Exports
 from gui.shell.faults import FaultDialog
 from gui.shell.portfolio_desk import PortfolioDesk
+from gui.shell.series_questions import SeriesQuestions
 from gui.shell.series_view import SeriesView
 from gui.shell.sorting_opener import SortingOpener
 from gui.shell.status import StatusBar
 from gui.shell.watchlist import Watchlist
+from gui.shell.week_navigation import WeekNavigation
 from gui.shell.welcome import Welcome
 from gui.shell.workspaces import Workspaces, opens_as_workspace
 from gui.state.jobs import plain_message
@@ -41,7 +38,6 @@ from gui.state.session import Session
 from gui.state.week import WeekSession
 from gui.widgets.dialogs import ask
 from gui.widgets.layout import column, holder, row, tab_stops
-from gui.widgets.questions import put_question
 from gui.widgets.theme import apply_theme
 
 
@@ -51,7 +47,6 @@ class Workbench(QMainWindow):
     def __init__(self, user_folder: UserFolder) -> None:
         super().__init__()
         self.user_folder = user_folder
-        self._open_jumps: Sequence[Jump] = ()
         self.session = session = Session(self)
         self.portfolios = portfolios = PortfolioSession(session)
         self.week = week = WeekSession(session, portfolios)
@@ -60,7 +55,12 @@ class Workbench(QMainWindow):
             SortingOpener(self, session, user_folder.preferences),
         )
         self.watchlist, self.view = Watchlist(session, portfolios), SeriesView(session)
-        self.exports = Exports(self, session, portfolios, self.view, self.opener.files)
+        self.exports = Exports(self, session, portfolios, week, self.view, self.opener.files)
+        self.chooser, self.questions = (
+            FileChooser(self, user_folder),
+            SeriesQuestions(self, session, self.view),
+        )
+        self.navigation = WeekNavigation(week, session, portfolios, self.watchlist)
         self.desk = desk = PortfolioDesk(self, portfolios, week, self.view, user_folder, self.opener)
         self.ledgers = PerformanceOpener(self, session, portfolios)
         self.linker = linker = Linker(session, portfolios, self.opener)
@@ -76,7 +76,18 @@ class Workbench(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowTitle("Siftcast")
         self.welcome.hide()
+        self._connect_messages()
+        self._connect_actions()
+        QGuiApplication.styleHints().colorSchemeChanged.connect(self.follow_theme)
 
+    def _connect_messages(self) -> None:
+        session, portfolios, week, desk, linker = (
+            self.session,
+            self.portfolios,
+            self.week,
+            self.desk,
+            self.linker,
+        )
         session.failed.connect(self._show_series_problem)
         for source in (
             week,
@@ -94,16 +105,22 @@ class Workbench(QMainWindow):
         session.selected.connect(self._offer_welcome)
         portfolios.changed.connect(self._show_names)
         portfolios.changed.connect(self._offer_welcome)
+        week.toggled.connect(self._offer_welcome)
         for news in (
             self.opener.finished,
             self.ledgers.finished,
             self.exports.menus.done,
             self.exports.writer.done,
             self.workspaces.noted,
+            self.questions.noted,
             desk.noted,
             linker.noted,
         ):
             news.connect(self.status.say)
+
+    def _connect_actions(self) -> None:
+        session, portfolios, desk, linker = self.session, self.portfolios, self.desk, self.linker
+        self.workspaces.arrived.connect(self.navigation.land)
         self.workspaces.leaving.connect(self.opener.cancel)
         self.workspaces.leaving.connect(self.ledgers.cancel)
         self.workspaces.leaving.connect(desk.jobs.cancel)
@@ -113,7 +130,6 @@ class Workbench(QMainWindow):
         desk.save_requested.connect(try_again.click)
         desk.save_as_requested.connect(save_as.click)
         save_as.clicked.connect(lambda: self.workspaces.choose_save_as())
-        self.view.question.buttons[0].clicked.connect(lambda: self._ask_about(self._open_jumps))
         self.status.cancel.clicked.connect(self.cancel)
         self.welcome.sample.clicked.connect(self.open_sample)
         self.welcome.portfolio.clicked.connect(desk.open_sample)
@@ -125,28 +141,11 @@ class Workbench(QMainWindow):
         self.watchlist.add_requested.connect(lambda: self.choose_files())
         self.view.panel.macros.add_requested.connect(self.choose_macros)
         self.view.direction.add_macro_requested.connect(self.choose_macros)
-        self._connect_week()
-        QGuiApplication.styleHints().colorSchemeChanged.connect(self.follow_theme)
-
-    def _connect_week(self) -> None:
-        week, desk = self.week, self.desk
-        self.workspaces.arrived.connect(self._land)
-        self.watchlist.portfolios.week.clicked.connect(self.show_week)
-        self.watchlist.rows.itemSelectionChanged.connect(self._follow_watchlist)
-        self.opener.added_only.connect(week.leave)
+        self.opener.added_only.connect(self.week.leave)
         self.opener.holdings_found.connect(desk.open_holdings)
-        desk.series_requested.connect(self.show_series)
+        desk.series_requested.connect(self.navigation.show_series)
         desk.export_requested.connect(lambda: self.exports.menus.save_table(desk.week_view.table()))
-        desk.report_requested.connect(lambda: self.choose_report(".pdf"))
-        week.toggled.connect(self._show_names)
-        week.toggled.connect(self._offer_welcome)
-        week.toggled.connect(self.session.listing_changed)  # The watchlist then marks its series again.
-        for refilled in (
-            self.session.listing_changed,
-            self.portfolios.changed,
-            self.watchlist.order.activated,
-        ):
-            refilled.connect(self._mark_week)
+        desk.report_requested.connect(lambda: self.exports.choose_report(".pdf"))
 
     @property
     def busy(self) -> bool:
@@ -192,46 +191,6 @@ class Workbench(QMainWindow):
             self.status.say(f"A window holds one workspace, so only {workspaces[0].name} is opened.")
         return next(iter(workspaces), None), [path for path in paths if path not in workspaces]
 
-    def show_week(self) -> None:
-        self.week.show()
-        self._mark_week()
-
-    def show_series(self, id: int) -> None:
-        self.week.leave()
-        self.session.select(id)
-
-    def choose_report(self, suffix: str) -> None:
-        if self.week.shown:
-            self.exports.menus.ask_path("report", suffix, TITLE, self.write_week_report)
-        else:
-            self.exports.choose_report(suffix)
-
-    def write_week_report(self, path: Path) -> None:
-        workspace, one_page = self.session.workspace, path.suffix.lower() == ".pdf"
-        self.exports.writer.write_any(
-            lambda progress: week_report(whole_week(workspace, progress), one_page), path, self.opener.files
-        )
-
-    def _land(self) -> None:
-        """On This week, once there is more than the first start's sample."""
-        names = [each.name for each in self.session.listing]
-        (
-            self.week.show
-            if self.portfolios.listing or names not in ([], [NAMES["sp500"]])
-            else self.week.leave
-        )()
-
-    def _mark_week(self) -> None:
-        self.watchlist.portfolios.week.setChecked(self.week.shown)
-        if self.week.shown:
-            with QSignalBlocker(self.watchlist.rows):
-                self.watchlist.rows.clearSelection()
-
-    def _follow_watchlist(self) -> None:
-        if self.week.shown and (chosen := self.watchlist.rows.selectedItems()):
-            # Later, since leaving refills that very list.
-            QTimer.singleShot(0, self, partial(self.show_series, chosen[0].data(Qt.ItemDataRole.UserRole)))
-
     def open_sample(self) -> None:
         self.week.leave()
         self.portfolios.show(None)
@@ -252,25 +211,8 @@ class Workbench(QMainWindow):
     def choose_files(
         self, target: Target | None = None, as_macros: bool = False, with_options: bool = False
     ) -> None:
-        def chosen(names: list[str]) -> None:
-            self.user_folder.preferences.setValue("folder", str(Path(names[0]).parent))
-            self.open([Path(name) for name in names], target, as_macros, with_options)
-
-        dialog = QFileDialog(
-            self,
-            "Add a macro input" if as_macros else "Open prices",
-            self.user_folder.text("folder"),
-            FILE_FILTER.replace(")", " *.portfolio)", 1),
-        )
-        dialog.setFileMode(QFileDialog.FileMode.ExistingFiles)
-        dialog.filesSelected.connect(chosen)
-        ask(dialog)
-
-    def choose_folder(self) -> None:
-        dialog = QFileDialog(self, "Open a folder of prices", self.user_folder.text("folder"))
-        dialog.setFileMode(QFileDialog.FileMode.Directory)
-        dialog.fileSelected.connect(lambda name: self.open([Path(name)]))
-        ask(dialog)
+        then = partial(self.open, target=target, as_macros=as_macros, with_options=with_options)
+        self.chooser.prices("Add a macro input" if as_macros else "Open prices", then)
 
     def choose_update(self) -> None:
         assert self.session.saved
@@ -282,33 +224,6 @@ class Workbench(QMainWindow):
     def choose_theme(self, theme: str) -> None:
         self.user_folder.preferences.setValue("theme", theme)
         self.follow_theme()
-
-    def rename(self) -> None:
-        assert self.session.request
-        dialog = QInputDialog(self)
-        dialog.setWindowTitle("Rename")
-        dialog.setLabelText("Name of the series")
-        dialog.setTextValue(self.session.request.series.name)
-        dialog.textValueSelected.connect(self.rename_to)
-        ask(dialog)
-
-    def rename_to(self, name: str) -> None:
-        if name.strip() and (request := self.session.request):
-            self.session.change(series=replace(request.series, name=name.strip()))
-
-    def undo_update(self) -> None:
-        opened, request = self.session.opened, self.session.request
-        assert opened and request
-        question = f"Undo the last update of {request.series.name}?"
-        detail = undo_detail(request, opened.before_update() or request)
-        put_question(self, "Undo an update", question, detail, {"Undo the update": self.session.undo_update})
-
-    def review_jumps(self) -> None:
-        assert self.session.request
-        if jumps := find_jumps(self.session.request.series):
-            self._ask_about(jumps)
-        else:
-            self.status.say("This series has no jumps.")
 
     def cancel(self) -> None:
         if self.welcome.isVisible() and (self.session.request or self.portfolios.owned):
@@ -323,9 +238,8 @@ class Workbench(QMainWindow):
 
     def show_problem(self, error: BaseException) -> None:
         if isinstance(error, UnansweredJumps):
-            self._open_jumps = error.jumps
-            self.view.wait_for_answers(len(error.jumps))
-            self._ask_about(error.jumps)
+            self.questions.note_open_jumps(error.jumps)
+            self.questions.ask_open_jumps()
             return
         if not isinstance(error, InputError) and not self.findChild(FaultDialog):
             ask(FaultDialog(error, self.user_folder.log, self))
@@ -339,21 +253,9 @@ class Workbench(QMainWindow):
         if not self.week.shown or isinstance(error, StorageError) or not isinstance(error, InputError):
             self.show_problem(error)
         elif isinstance(error, UnansweredJumps):
-            self._open_jumps = error.jumps
-            self.view.wait_for_answers(len(error.jumps))
+            self.questions.note_open_jumps(error.jumps)
         else:
             self.view.problem.say(str(error))
-
-    def _ask_about(self, jumps: Sequence[Jump]) -> None:
-        request = self.session.request
-        assert request
-        dialog = JumpsDialog(request.series, jumps, request.jumps.by_date, self)
-
-        def answered(result: int) -> None:
-            if result == QDialog.DialogCode.Accepted and self.session.request is request:
-                self.session.change(jumps=JumpAnswers(dialog.answers()))
-
-        ask(dialog, answered)
 
     def _offer_welcome(self) -> None:
         self.welcome.problem.say("")

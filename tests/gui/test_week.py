@@ -58,7 +58,7 @@ def test_open_positions_and_prices_then_come_back_a_week_later(desk, monkeypatch
     assert page.series.rows[0].move.change == pytest.approx(0.98**5 - 1, abs=1e-6)
     assert "checked 3 outcomes: 33%" in page.record.text()
 
-    window.write_week_report(report := desk.folder / "week.pdf")
+    window.exports.write_report(report := desk.folder / "week.pdf")
     desk.settle(window)
     assert len(re.findall(rb"/Type /Page\b", report.read_bytes())) == 1
 

@@ -219,7 +219,7 @@ def test_a_moved_splitter_is_remembered_and_a_change_of_theme_keeps_the_fonts(de
 def test_names_stay_text_and_controls_have_names(desk):
     window = desk.start(desk.prices(days=30))
     desk.settle(window)
-    window.rename_to("<b>[*]&x")
+    window.questions.rename_to("<b>[*]&x")
     desk.settle(window)
     labels = [label for label in window.findChildren(QLabel) if "<b>" in label.text()]
     assert labels

@@ -274,7 +274,7 @@ class Intake:
         assert placement.match
         match = placement.match
         question = update_question(stored_name(match.name, match.target.macro), match.plan, match.certain)
-        return file.ask(Remark("asks", question, download.name), placement, {})
+        return file.ask(Remark("asks", question, download.name, match.target.id), placement, {})
 
     def _is_superseded(self, placement: Placement) -> bool:
         """Whether a newer file of the same series, up to the same date or later, was taken in or is asked about."""
