@@ -61,15 +61,22 @@ def main() -> None:
     if getattr(sys, "frozen", False):
         prepare_standalone()
     arguments = sys.argv[1:]
-    if not arguments or names_a_file(arguments[0]):
-        gc.disable()  # The window collects by a timer, and collecting amid its imports only delays it.
-        from gui.shell.application import open_window
+    window = not arguments or names_a_file(arguments[0])
+    try:
+        if window:
+            gc.disable()  # The window collects by a timer, and collecting amid its imports only delays it.
+            from gui.shell.application import open_window
 
-        sys.exit(open_window([Path(argument) for argument in arguments]))
+            sys.exit(open_window([Path(argument) for argument in arguments]))
 
-    from cli.app import app
+        from cli.app import app
 
-    app(prog_name="siftcast")
+        app(prog_name="siftcast")
+    except ImportError as error:
+        from gui.system_libraries import explain_failed_import
+
+        explain_failed_import(error, window or arguments[0] == "selftest")
+        raise
 
 
 if __name__ == "__main__":

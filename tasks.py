@@ -1,148 +1,67 @@
-"""Siftcast from a bare clone: `python tasks.py run [ARGS]`, `test [ARGS]`, `build [--no-package]` or `setup`.
+"""Siftcast from a bare clone: `python tasks.py run [ARGS]`, `test [ARGS]`, `build [--no-package]` or `setup`."""
 
-Needs only the standard library. Set-up messages go to standard error, so `run ... --json` stays clean.
-"""
-
+# Any Python, even 2.7, must be able to read this file and say what is needed. The tasks are in build_spec/clone.py.
 import signal
 
 if __name__ == "__main__":
     # Ctrl+C ends this script without a traceback, even amid the imports below.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
 
-import ctypes
-import hashlib
 import os
-import shutil
-import subprocess
+import platform
 import sys
-from pathlib import Path
+import sysconfig
 
-from build_spec import PROJECT
-from main import looks_like_a_file
-
-ROOT = Path(__file__).resolve().parent
-VENV = ROOT / ".venv"
-PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-STAMP = VENV / "installed-from"
-
-# Qt's wheels leave these to the system. Each shared library, with the Debian package that holds it.
-QT_LIBRARIES = {
-    "libEGL.so.1": "libegl1",
-    "libGL.so.1": "libgl1",
-    "libglib-2.0.so.0": "libglib2.0-0",
-    "libfontconfig.so.1": "libfontconfig1",
-    "libdbus-1.so.3": "libdbus-1-3",
-    "libxkbcommon.so.0": "libxkbcommon0",
-    "libxkbcommon-x11.so.0": "libxkbcommon-x11-0",
-    "libX11-xcb.so.1": "libx11-xcb1",
-    "libxcb-cursor.so.0": "libxcb-cursor0",
-    "libxcb-icccm.so.4": "libxcb-icccm4",
-    "libxcb-image.so.0": "libxcb-image0",
-    "libxcb-keysyms.so.1": "libxcb-keysyms1",
-    "libxcb-randr.so.0": "libxcb-randr0",
-    "libxcb-render-util.so.0": "libxcb-render-util0",
-    "libxcb-shape.so.0": "libxcb-shape0",
-    "libxcb-xkb.so.1": "libxcb-xkb1",
+OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 13)
+# Where PySide6, torch and numba all have wheels, with the oldest glibc or macOS that those run on.
+OLDEST_SYSTEM = {
+    "linux-x86_64": (2, 28),
+    "linux-aarch64": (2, 39),
+    "win-amd64": (),
+    "macos-arm64": (14,),
 }
-FONT_PACKAGE = "fonts-dejavu-core"
-CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+SYSTEMS = """Siftcast runs on:
+  Windows 10 or later, on Intel or AMD processors
+  macOS 14 or later, on Apple silicon
+  Linux with glibc 2.28 or later on x86-64, or 2.39 or later on ARM64
+Each needs a 64-bit Python made for that processor. There are no libraries for Intel Macs or Windows on ARM."""
 
 
-def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
-
-
-def set_up(*command: str | Path) -> None:
-    if subprocess.call(command, stdout=sys.stderr, cwd=ROOT):
-        sys.exit(f"Set-up failed at: {' '.join(map(str, command))}")
-
-
-def install_cpu_torch() -> None:
-    """On Linux PyPI's torch is the CUDA build, which adds gigabytes that Siftcast never uses."""
-    pinned = next(need for need in PROJECT["dependencies"] if need.startswith("torch=="))
-    install = [str(PYTHON), "-m", "pip", "install", "--no-deps", f"{pinned}+cpu"]
-    # pip's own sources come first: they may have it, and then nothing else need be reachable.
-    if not subprocess.call(install, stdout=sys.stderr, stderr=subprocess.DEVNULL):
-        return
-    if subprocess.call(
-        [*install, "--index-url", CPU_TORCH_INDEX, "--retries=1", "--timeout=15"], stdout=sys.stderr
-    ):
-        say("PyTorch's CPU build is out of reach. Taking PyPI's, which is much larger but works the same.")
-
-
-def install_project() -> None:
-    # The folder is part of the stamp because an environment does not survive being moved.
-    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
-    if PYTHON.exists() and STAMP.exists() and STAMP.read_text() == wanted:
-        return
-    say("Installing Siftcast into .venv. The first time takes a few minutes.")
-    set_up(sys.executable, "-m", "venv", VENV)
-    if sys.platform == "linux":
-        install_cpu_torch()
-    set_up(PYTHON, "-m", "pip", "install", "--editable", ".[dev,build]")
-    STAMP.write_text(wanted)
-
-
-def loads(library: str) -> bool:
+def this_system():
+    # type: () -> tuple[str, str]
+    """The system and processor that this Python was made for, and the version of its glibc or macOS."""
+    if sys.platform == "darwin":
+        return "macos-" + platform.machine(), platform.mac_ver()[0]
+    name = sysconfig.get_platform() + ("" if sys.maxsize > 2**32 else " (32-bit)")
     try:
-        ctypes.CDLL(library)
-    except OSError:
-        return False
-    return True
+        return name, (os.confstr("CS_GNU_LIBC_VERSION") or "").replace("glibc ", "")
+    except (AttributeError, OSError, ValueError):
+        return name, ""
 
 
-def missing_qt_needs() -> dict[str, str]:
-    missing = {library: package for library, package in QT_LIBRARIES.items() if not loads(library)}
-    if not any(Path("/usr/share/fonts").rglob("*.[ot]tf")):
-        missing["a font"] = FONT_PACKAGE
-    return missing
-
-
-def install_qt_libraries() -> None:
-    if sys.platform != "linux" or not (missing := missing_qt_needs()):
-        return
-    if not shutil.which("apt-get"):
-        say(f"The window needs these from your system's package manager: {', '.join(missing)}")
-        return
-    sudo = [] if os.geteuid() == 0 else ["sudo"]
-    if sudo:
-        say(f"The window needs system libraries: sudo apt-get install {' '.join(missing.values())}")
-        if not sys.stdin.isatty():
-            return
-        say("Install them now? [y/N]")
-        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
-            return
-    # One unreachable source makes the update fail, and the install may well work without it.
-    subprocess.call([*sudo, "apt-get", "update"], stdout=sys.stderr)
-    set_up(*sudo, "apt-get", "install", "--yes", "--no-install-recommends", *missing.values())
-
-
-def run(arguments: list[str]) -> int:
-    """Hand over to Siftcast, so that it gets the signals and sets the exit status."""
-    command = [str(PYTHON), str(ROOT / "main.py"), *arguments]
-    if os.name != "nt":
-        os.execv(PYTHON, command)
-    # Windows cannot replace a process. It sends Ctrl+C to both, and this one waits for the other to end.
-    signal.signal(signal.SIGINT, lambda *_: None)
-    return subprocess.call(command)
-
-
-def main() -> int:
-    task, *arguments = sys.argv[1:] or [""]
-    if task not in ("run", "test", "build", "setup"):
-        say(__doc__)
-        return 2
-    if task != "run" or not arguments or looks_like_a_file(arguments[0]) or Path(arguments[0]).is_file():
-        install_qt_libraries()
-    install_project()
-    if task == "run":
-        return run(arguments)
-    if task == "test":
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
-    if task == "build":
-        return subprocess.call([PYTHON, "-m", "build_spec", *arguments], cwd=ROOT)
-    return 0
+def refusal(python, system, version):
+    # type: (tuple[int, ...], str, str) -> str
+    """Why Siftcast cannot be installed here, or nothing."""
+    needs = "Siftcast needs Python {}.{} to {}.{}".format(*(OLDEST_PYTHON + NEWEST_PYTHON))
+    example = ("py -{}.{}" if system.startswith("win") else "python{}.{}").format(*NEWEST_PYTHON)
+    way_out = "\nInstall one of those and run this with it, such as: {} tasks.py run\n".format(example)
+    if not OLDEST_PYTHON <= python <= NEWEST_PYTHON:
+        return "{}, and this is {}.{}.".format(needs, *python) + way_out + SYSTEMS
+    if platform.python_implementation() != "CPython" or sysconfig.get_config_var("Py_GIL_DISABLED"):
+        return needs + " in its usual build, not PyPy or a free-threaded one." + way_out + SYSTEMS
+    numbers = tuple(int(part) for part in version.split(".") if part.isdigit())
+    if system in OLDEST_SYSTEM and numbers >= OLDEST_SYSTEM[system]:
+        return ""
+    if system.startswith("linux"):
+        version = "with glibc " + version if version else "without glibc"
+    return "Siftcast cannot be installed on {}.\n{}".format((system + " " + version).strip(), SYSTEMS)
 
 
 if __name__ == "__main__":
+    reason = refusal(sys.version_info[:2], *this_system())
+    if reason:
+        sys.exit(reason)
+
+    from build_spec.clone import main
+
     sys.exit(main())

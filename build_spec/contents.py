@@ -23,6 +23,8 @@ NAMED_IMPORTS = [
 ]
 # The kernel's cache is keyed on these files. Without them numba would key it on the working folder.
 AS_SOURCE = {"engine.decomposition.kernel": "py", "engine.decomposition.rules": "py"}
+# Its licence, the LGPL, lets users replace it.
+AS_SOURCE["jalali_core"] = "py"
 # Libraries mention these in code that Siftcast never reaches.
 UNUSED_MODULES = [
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),

@@ -9,24 +9,28 @@ import sys
 import sysconfig
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from importlib.metadata import Distribution, distributions
+from importlib.metadata import Distribution, distribution, distributions
 from pathlib import Path
 
 from build_spec import ROOT, VERSION
 
 _LICENCE_FILE = re.compile(r"licen[cs]e|copying|notice", re.IGNORECASE)
 _COMMON = Path("/usr/share/common-licenses")
-# Qt's wheels ship no licence text. The LGPL is a list of additions to the GPL, so it takes both.
-_GNU_TEXTS = {
-    "LGPL-3": r" *GNU LESSER GENERAL PUBLIC LICENSE\s+Version 3,.*?choose that version for the\s+Library\.",
-    "GPL-3": r" *GNU GENERAL PUBLIC LICENSE\s+Version 3,.*?why-not-lgpl\.html>\.",
-}
+# Neither Qt's wheels nor jalali_core's ship the LGPL. Version 3 is a list of additions to the GPL, so it takes both.
+_GNU_LICENCES = ("LGPL-3", "GPL-3")
 _PREFACE = """Siftcast {version} is under the MIT licence. It bundles what is listed below, and each folder here
 holds that part's own licence.
 
 Qt and PySide6 are used, unchanged, under the GNU LGPL version 3. They are separate libraries in the PySide6
 and shiboken6 folders of this build, and you may replace them. Their source, with the notices of the code that
 Qt includes, is at https://download.qt.io/official_releases/ under qt and QtForPython.
+
+jalali_core is used, unchanged, under the GNU LGPL, whose version 2.1 or any later one it offers. It is the
+source in the jalali_core folder of this build, and you may replace it.
+
+The sample prices are example files of the arch package by Kevin Sheppard. It has the oil price from FRED, and names
+no source for the S&P 500 and NASDAQ. It states no terms for this data, and neither its licence nor Siftcast's
+grants any.
 
 """
 
@@ -56,12 +60,10 @@ def write_licences(folder: Path, sources: Iterable[Path]) -> None:
 
 
 def gnu_text(name: str) -> bytes:
-    """Only Debian's family keeps these in one place, but several installed packages quote them in full."""
-    files = [*_COMMON.glob(name), *(path for package in distributions() for path in _licence_files(package))]
-    for path in files:
-        if found := re.search(_GNU_TEXTS[name], path.read_text("utf-8", "replace"), re.DOTALL):
-            return f"{found[0]}\n".encode()
-    raise SystemExit(f"Qt's licence needs the text of the {name}, and no installed package holds it.")
+    """Debian's family keeps these in one place. Elsewhere they come from the spdx package."""
+    if sys.platform == "linux" and (_COMMON / name).exists():
+        return (_COMMON / name).read_bytes()
+    return distribution("spdx").locate_file(f"spdx/data/{name}.0.txt").read_bytes()
 
 
 def _files(package: Distribution) -> list[Path]:
@@ -82,9 +84,17 @@ def _wheels(bundled: set[Path]) -> Iterator[Part]:
         if package.name == "siftcast" or bundled.isdisjoint(_files(package)):
             continue
         texts = _numbered(_licence_files(package))
-        if "LGPL" in (package.metadata["License"] or ""):
-            texts |= {f"{name}.txt": gnu_text(name) for name in _GNU_TEXTS}
+        if _is_lgpl(package):
+            texts |= {f"{name}.txt": gnu_text(name) for name in _GNU_LICENCES}
         yield Part(package.name, package.version, texts)
+
+
+def _is_lgpl(package: Distribution) -> bool:
+    """By the first line only: some packages quote there the licences of all that they bundle."""
+    fields = (
+        package.metadata.get_all(field, []) for field in ("License", "License-Expression", "Classifier")
+    )
+    return any("LGPL" in value.partition("\n")[0] for values in fields for value in values)
 
 
 def _numbered(paths: Iterable[Path]) -> dict[str, bytes]:

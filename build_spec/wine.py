@@ -81,11 +81,7 @@ def add_random_numbers() -> None:
         subprocess.run([LINKER, "--shared", "--entry=0", "-o", library, exports], check=True)
 
 
-def set_up() -> None:
-    needs = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["build"]]
-    wanted = "\n".join([str(ROOT), PROJECT["version"], *needs])
-    if STAMP.exists() and STAMP.read_text("utf-8") == wanted:
-        return
+def make_windows(needs: list[str]) -> None:
     shutil.rmtree(FOLDER, ignore_errors=True)
     FOLDER.mkdir(parents=True)
     create = ["micromamba", "create", "--yes", "--platform=win-64", "--channel=conda-forge"]
@@ -94,13 +90,22 @@ def set_up() -> None:
     shutil.rmtree(PYTHON / "lib", ignore_errors=True)
     torch = next(need for need in needs if need.startswith("torch"))
     add_wheels("--no-deps", torch)
-    add_wheels(*(need for need in needs if need != torch), *TORCH_NEEDS, *WINDOWS_NEEDS, *TEST_NEEDS)
+    add_wheels(*(need for need in needs if need != torch))
     wine("wineboot", "--init")
     wine("winecfg", "-v", "win10")
     shutil.copy(PYTHON / "ucrtbase.dll", SYSTEM)
     add_random_numbers()
-    python("-m", "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--editable", ".")
-    STAMP.write_text(wanted, "utf-8")
+
+
+def set_up() -> None:
+    needs = [*PROJECT["dependencies"], *PROJECT["optional-dependencies"]["build"]]
+    needs += [*TORCH_NEEDS, *WINDOWS_NEEDS, *TEST_NEEDS]
+    if not STAMP.exists() or not set(needs) <= set(STAMP.read_text("utf-8").splitlines()):
+        make_windows(needs)
+        STAMP.write_text("\n".join(needs), "utf-8")
+    # Every time, since the version or the checkout's folder may have changed.
+    install = ["install", "--quiet", "--no-deps", "--no-index", "--no-build-isolation"]
+    python("-m", "pip", *install, "--editable", ".")
 
 
 def main() -> None:

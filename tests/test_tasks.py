@@ -1,12 +1,15 @@
+import ast
 import multiprocessing
 import os
 import subprocess
 import sys
 
 import pytest
+from packaging.specifiers import SpecifierSet
 
 import main
 import tasks
+from build_spec import PROJECT, ROOT, clone
 from cli.streams import guard_streams
 
 
@@ -21,51 +24,59 @@ def calls(monkeypatch, tmp_path):
 
     def call(command, **_):
         made.append(line := " ".join(map(str, command)))
-        tasks.PYTHON.touch()
+        clone.PYTHON.touch()
         return int(any(word in line for word in made.failing))
 
     monkeypatch.setattr(subprocess, "call", call)
-    monkeypatch.setattr(tasks, "PYTHON", tmp_path / "python")
-    monkeypatch.setattr(tasks, "STAMP", tmp_path / "stamp")
-    monkeypatch.setattr(tasks, "missing_qt_needs", dict)
+    monkeypatch.setattr(clone, "PYTHON", tmp_path / "python")
+    monkeypatch.setattr(clone, "VENV", tmp_path)
+    monkeypatch.setattr(clone, "STAMP", tmp_path / "stamp")
+    monkeypatch.setattr(clone, "missing_qt_needs", dict)
     monkeypatch.setattr(sys, "platform", "linux")
     return made
 
 
 def test_pytorchs_index_is_left_alone_when_pip_has_the_cpu_build(calls):
-    tasks.install_project()
+    clone.install_project()
     assert calls[1].endswith("+cpu")
-    assert not any(tasks.CPU_TORCH_INDEX in call for call in calls)
+    assert not any(clone.CPU_TORCH_INDEX in call for call in calls)
 
 
 def test_set_up_goes_on_when_no_cpu_build_is_in_reach(calls, capsys):
     calls.failing = ("+cpu",)
-    tasks.install_project()
-    assert tasks.CPU_TORCH_INDEX in calls[2]
+    clone.install_project()
+    assert clone.CPU_TORCH_INDEX in calls[2]
     assert "--editable" in calls[3]
     assert "out of reach" in capsys.readouterr().err
 
 
 def test_other_systems_take_torch_from_pypi(calls, monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
-    tasks.install_project()
+    clone.install_project()
     assert not any("+cpu" in call for call in calls)
 
 
 def test_a_failed_set_up_is_tried_again_and_a_good_one_is_not(calls):
     calls.failing = ("--editable",)
     with pytest.raises(SystemExit, match="Set-up failed"):
-        tasks.install_project()
+        clone.install_project()
     calls.failing = ()
     for _ in range(2):
-        tasks.install_project()
+        clone.install_project()
     assert sum("--editable" in call for call in calls) == 2
+
+
+def test_another_pythons_environment_is_not_installed_into(calls):
+    (clone.VENV / "lib" / "python3.14").mkdir(parents=True)
+    with pytest.raises(SystemExit, match="made with another Python"):
+        clone.install_project()
+    assert not calls
 
 
 def test_build_passes_on_its_options_and_its_failure(calls, monkeypatch):
     calls.failing = ("-m build_spec",)
     monkeypatch.setattr(sys, "argv", ["tasks.py", "build", "--no-package"])
-    assert tasks.main() == 1
+    assert clone.main() == 1
     assert calls[-1].endswith("-m build_spec --no-package")
 
 
@@ -74,13 +85,55 @@ def test_run_hands_the_process_over(calls, monkeypatch):
     monkeypatch.setattr(os, "execv", lambda _, command: sys.exit(" ".join(command)))
     monkeypatch.setattr(sys, "argv", ["tasks.py", "run", "inspect", "--json"])
     with pytest.raises(SystemExit, match=r"main\.py inspect --json$"):
-        tasks.main()
+        clone.main()
 
 
 def test_tasks_need_only_the_standard_library():
-    run = subprocess.run([sys.executable, "-S", tasks.ROOT / "tasks.py"], capture_output=True, text=True)
+    run = subprocess.run([sys.executable, "-S", ROOT / "tasks.py"], capture_output=True, text=True)
     assert run.returncode == 2
     assert "build" in run.stderr
+
+
+@pytest.mark.parametrize("python", [(2, 7), *((3, minor) for minor in range(6, 17))])
+def test_tasks_admit_the_pythons_that_the_project_does(python):
+    refusal = tasks.refusal(python, "linux-x86_64", "2.36")
+    named = "{}.{}".format(*python)
+    if named in SpecifierSet(PROJECT["requires-python"]):
+        assert not refusal
+    else:
+        assert f"needs Python 3.11 to 3.13, and this is {named}." in refusal
+
+
+@pytest.mark.parametrize(
+    ("system", "version", "refused_as"),
+    [
+        ("linux-x86_64", "2.28", None),
+        ("linux-aarch64", "2.39", None),
+        ("macos-arm64", "14.0", None),
+        ("win-amd64", "", None),
+        ("linux-x86_64", "2.9", "linux-x86_64 with glibc 2.9"),
+        ("linux-x86_64", "", "linux-x86_64 without glibc"),
+        ("linux-aarch64", "2.36", "linux-aarch64 with glibc 2.36"),
+        ("macos-arm64", "13.7.1", "macos-arm64 13.7.1"),
+        ("macos-x86_64", "15.1", "macos-x86_64 15.1"),
+        ("win-arm64", "", "win-arm64"),
+    ],
+)
+def test_systems_without_wheels_are_refused_by_name(system, version, refused_as):
+    expected = f"Siftcast cannot be installed on {refused_as}." if refused_as else ""
+    assert tasks.refusal((3, 12), system, version).partition("\n")[0] == expected
+
+
+def test_tasks_use_no_syntax_that_python_2_lacks():
+    tree = ast.parse((ROOT / "tasks.py").read_text("ascii"), feature_version=(3, 4))
+    newer = [
+        node
+        for node in ast.walk(tree)
+        if isinstance(node, ast.JoinedStr)
+        or getattr(node, "annotation", None)
+        or getattr(node, "returns", None)
+    ]
+    assert not newer
 
 
 @pytest.fixture

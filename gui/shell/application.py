@@ -11,7 +11,7 @@ from functools import partial
 from pathlib import Path
 from types import TracebackType
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QMessageLogContext, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtWidgets import QApplication
 
 from gui.shell.faults import start_log
@@ -19,6 +19,7 @@ from gui.shell.macos_files import MacosFiles
 from gui.shell.welcome import app_icon
 from gui.shell.window import MainWindow
 from gui.state.preferences import UserFolder
+from gui.system_libraries import CANNOT_START, advice, missing_libraries
 from gui.widgets.dialogs import dispose
 
 _COLLECT_MS = 500
@@ -35,7 +36,7 @@ def has_display() -> bool:
 def main_window(user_folder: UserFolder) -> Iterator[MainWindow]:
     """The real window, shown, with everything around it that a user's run has."""
     start_log(user_folder.log)
-    application = QApplication.instance() or QApplication(sys.argv[:1])
+    application = QApplication.instance() or _start_qt()
     QApplication.setApplicationName("Siftcast")
     QApplication.setDesktopFileName("siftcast")
     QApplication.setWindowIcon(app_icon())
@@ -63,7 +64,7 @@ def open_window(paths: Sequence[Path]) -> int:
             "siftcast: There is no display for the window. The commands need none: see --help.",
             file=sys.stderr,
         )
-        return 2
+        return CANNOT_START
     macos_files = MacosFiles() if sys.platform == "darwin" else None
     with main_window(UserFolder.of_user()) as window:
         for stop in (signal.SIGINT, signal.SIGTERM):
@@ -74,6 +75,27 @@ def open_window(paths: Sequence[Path]) -> int:
         if macos_files:
             macos_files.deliver_to(window.open)
         return QApplication.exec()
+
+
+def _start_qt() -> QApplication:
+    """Qt aborts when it cannot open the display, and blames libxcb-cursor whatever the cause."""
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, _: QMessageLogContext, text: str) -> None:
+        said.append(text)
+        if kind == QtMsgType.QtFatalMsg:
+            missing = missing_libraries(window=True)
+            reason = advice(missing) if missing else f"The window cannot open. Qt says: {said[0]}"
+            logging.getLogger(__name__).error(reason)  # Started from a menu, it has no terminal.
+            print(f"siftcast: {reason}", file=sys.stderr, flush=True)
+            os._exit(CANNOT_START)
+
+    usual = qInstallMessageHandler(listen)
+    application = QApplication(sys.argv[:1])
+    qInstallMessageHandler(usual)
+    for text in said:
+        print(text, file=sys.stderr)
+    return application
 
 
 def _collect_garbage(window: MainWindow) -> None:

@@ -6,6 +6,7 @@ import sys
 from importlib.metadata import PathDistribution
 from pathlib import Path
 
+import jalali_core
 import numpy
 import PySide6
 import pytest
@@ -62,19 +63,22 @@ def test_a_build_carries_its_resources_samples_and_version(tmp_path):
 
 
 def test_licences_cover_what_is_bundled_and_nothing_else(tmp_path):
-    licences.write_licences(tmp_path, [Path(numpy.__file__), Path(PySide6.__file__)])
+    licences.write_licences(tmp_path, [Path(module.__file__) for module in (jalali_core, numpy, PySide6)])
     parts = {path.name for path in tmp_path.iterdir()}
     assert {"numpy", "PySide6_Essentials", "Python", "Siftcast"} <= parts
     assert "pytest" not in parts
+    under_lgpl = {path.parent.name for path in tmp_path.glob("*/LGPL-3.txt")}
+    assert under_lgpl == {"jalali_core", "PySide6_Essentials"}
+    assert all(name.split("_")[0] in licences._PREFACE for name in under_lgpl)
     assert "4. Combined Works." in (tmp_path / "PySide6_Essentials" / "LGPL-3.txt").read_text("utf-8")
     assert f"numpy {numpy.__version__}" in (tmp_path / "README.txt").read_text("utf-8")
 
 
-@pytest.mark.parametrize("name", ["LGPL-3", "GPL-3"])
-def test_gnu_texts_are_found_whole_on_systems_that_keep_none(name, tmp_path, monkeypatch):
-    usual = licences.gnu_text(name)
+@pytest.mark.parametrize(("name", "words"), [("LGPL-3", 1234), ("GPL-3", 5644)])
+def test_gnu_texts_are_found_whole_on_systems_that_keep_none(name, words, tmp_path, monkeypatch):
+    pytest.importorskip("spdx")
     monkeypatch.setattr(licences, "_COMMON", tmp_path)
-    assert len(licences.gnu_text(name).split()) == len(usual.split()) > 1000
+    assert len(licences.gnu_text(name).split()) == words
 
 
 def test_icons_hold_every_size(qapp, tmp_path):

@@ -1,0 +1,110 @@
+"""What tasks.py does in a bare clone: set up .venv, then run, test or build.
+
+Needs only the standard library. Set-up messages go to standard error, so `run ... --json` stays clean.
+"""
+
+import hashlib
+import os
+import shutil
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+from build_spec import PROJECT, ROOT
+from gui.system_libraries import advice, missing_font, missing_libraries, packages
+from main import looks_like_a_file
+
+VENV = ROOT / ".venv"
+PYTHON = VENV / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+STAMP = VENV / "installed-from"
+USAGE = "Usage: python tasks.py run [ARGS] | test [ARGS] | build [--no-package] | setup"
+CPU_TORCH_INDEX = "https://download.pytorch.org/whl/cpu"
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+def set_up(*command: str | Path) -> None:
+    if subprocess.call(command, stdout=sys.stderr, cwd=ROOT):
+        sys.exit(f"Set-up failed at: {' '.join(map(str, command))}")
+
+
+def install_cpu_torch() -> None:
+    """On Linux PyPI's torch is the CUDA build, which adds gigabytes that Siftcast never uses."""
+    pinned = next(need for need in PROJECT["dependencies"] if need.startswith("torch=="))
+    install = [str(PYTHON), "-m", "pip", "install", "--no-deps", f"{pinned}+cpu"]
+    # pip's own sources come first: they may have it, and then nothing else need be reachable.
+    if not subprocess.call(install, stdout=sys.stderr, stderr=subprocess.DEVNULL):
+        return
+    if subprocess.call(
+        [*install, "--index-url", CPU_TORCH_INDEX, "--retries=1", "--timeout=15"], stdout=sys.stderr
+    ):
+        say("PyTorch's CPU build is out of reach. Taking PyPI's, which is much larger but works the same.")
+
+
+def install_project() -> None:
+    # The folder is part of the stamp because an environment does not survive being moved.
+    wanted = hashlib.sha256((ROOT / "pyproject.toml").read_bytes() + bytes(ROOT)).hexdigest()
+    if PYTHON.exists() and STAMP.exists() and STAMP.read_text() == wanted:
+        return
+    # Made again over another Python's, it would be half of each.
+    if any(path.name != f"python3.{sys.version_info.minor}" for path in VENV.glob("lib/python3.*")):
+        sys.exit(f"{VENV} was made with another Python. Delete it, or run this with that one.")
+    say("Installing Siftcast into .venv. The first time takes a few minutes.")
+    set_up(sys.executable, "-m", "venv", VENV)
+    if sys.platform == "linux":
+        install_cpu_torch()
+    set_up(PYTHON, "-m", "pip", "install", "--editable", ".[dev,build]")
+    STAMP.write_text(wanted)
+
+
+def missing_qt_needs() -> dict[str, str]:
+    return missing_libraries(window=True) | missing_font()
+
+
+def install_qt_libraries() -> None:
+    if not (missing := missing_qt_needs()):
+        return
+    if not shutil.which("apt-get"):
+        say(advice(missing))
+        return
+    sudo = [] if os.geteuid() == 0 else ["sudo"]
+    if sudo:
+        say(advice(missing))
+        if not sys.stdin.isatty():
+            return
+        say("Install them now? [y/N]")
+        if sys.stdin.readline().strip().lower() not in ("y", "yes"):
+            return
+    # One unreachable source makes the update fail, and the install may well work without it.
+    subprocess.call([*sudo, "apt-get", "update"], stdout=sys.stderr)
+    set_up(*sudo, "apt-get", "install", "--yes", "--no-install-recommends", *packages(missing))
+
+
+def run(arguments: list[str]) -> int:
+    """Hand over to Siftcast, so that it gets the signals and sets the exit status."""
+    command = [str(PYTHON), str(ROOT / "main.py"), *arguments]
+    if os.name != "nt":
+        os.execv(PYTHON, command)
+    # Windows cannot replace a process. It sends Ctrl+C to both, and this one waits for the other to end.
+    signal.signal(signal.SIGINT, lambda *_: None)
+    return subprocess.call(command)
+
+
+def main() -> int:
+    task, *arguments = sys.argv[1:] or [""]
+    if task not in ("run", "test", "build", "setup"):
+        say(USAGE)
+        return 2
+    if task != "run" or not arguments or looks_like_a_file(arguments[0]) or Path(arguments[0]).is_file():
+        install_qt_libraries()
+    install_project()
+    if task == "run":
+        return run(arguments)
+    if task == "test":
+        return subprocess.call([PYTHON, "-m", "pytest", *arguments], cwd=ROOT)
+    if task == "build":
+        return subprocess.call([PYTHON, "-m", "build_spec", *arguments], cwd=ROOT)
+    return 0
