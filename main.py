@@ -53,6 +53,8 @@ def prepare_standalone() -> None:
 def main() -> None:
     if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
         signal.signal(signal.SIGINT, stop_at_once)
+    # Siftcast spreads its own work. The matrix library's threads would only spin beside it.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from pathlib import Path
 
     from cli.streams import guard_streams
@@ -69,6 +71,8 @@ def main() -> None:
 
             sys.exit(open_window([Path(argument) for argument in arguments]))
 
+        # Nearly all that a command allocates is the libraries' own, and searching that for garbage is time lost.
+        gc.set_threshold(50_000, 50, 1000)
         from cli.app import app
 
         app(prog_name="siftcast")
@@ -77,6 +81,8 @@ def main() -> None:
 
         explain_failed_import(error, window or arguments[0] == "selftest")
         raise
+    finally:
+        gc.freeze()  # Or Python would search it all again as it exits.
 
 
 if __name__ == "__main__":

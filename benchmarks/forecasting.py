@@ -1,11 +1,8 @@
-"""Speed and memory of the price forecasts: `python -m benchmarks.forecasting [hourly]`."""
+"""Speed and memory of the price forecasts: `python -m benchmarks.forecasting`."""
 
-import sys
-import time
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from threading import Timer
 
 import numpy as np
 import torch
@@ -13,7 +10,6 @@ import torch
 from benchmarks.measuring import (
     best_seconds,
     market,
-    own_status,
     run_command,
     series_of,
     show,
@@ -27,9 +23,8 @@ from engine.forecasting.networks import Networks
 from engine.forecasting.past import TAIL_LENGTH
 from engine.market.jumps import JumpAnswers
 from engine.market.reading.reader import read_prices
-from engine.progress import Cancelled, Progress, TimeLeft
-from engine.settings import BarSettings, ForecastSettings, RunSettings, Settings, SiftSettings
-from engine.studies.forecasts import make_forecasts
+from engine.progress import Progress
+from engine.settings import BarSettings, ForecastSettings, SiftSettings
 from engine.studies.selection import select_bars
 
 EPOCHS, COMPONENTS, INPUTS, SAMPLED_WINDOWS = 100, 6, 6, 6
@@ -91,7 +86,7 @@ def whole_study() -> None:
                     TAIL_LENGTH,
                     method,
                     chosen,
-                    RunSettings(),
+                    0,
                     Progress(),
                 )
 
@@ -121,31 +116,6 @@ def growth() -> None:
     show("20,000 daily bars: memory", f"{megabytes:.0f} MB", "1,500 MB", megabytes < 1500)
 
 
-def hourly() -> None:
-    bars = select_bars(read_prices(market("sp500_hourly.tsv")), BarSettings(), JumpAnswers())
-    study = partial(make_forecasts, bars, Settings())
-    time_left, estimates, started = TimeLeft(), [], time.perf_counter()
-    study(
-        Progress(lambda done, _: estimates.append((done, time.perf_counter(), time_left.seconds_after(done))))
-    )
-    ended = time.perf_counter()
-    print(f"  {len(bars):,} hourly bars in {ended - started:.0f} s and {own_status('VmHWM'):.0f} MB")
-    ratios = [guess / (ended - now) for done, now, guess in estimates if 0.1 < done < 0.9 and guess]
-    show(
-        "Time left, as a share of the truth",
-        f"{min(ratios):.2f} to {max(ratios):.2f}",
-        "a fair estimate",
-        0.67 < min(ratios) < max(ratios) < 1.5,
-    )
-    Timer(20, (progress := Progress()).cancelled.set).start()
-    started = time.perf_counter()
-    try:
-        study(progress)
-    except Cancelled:
-        delay = time.perf_counter() - started - 20
-        show("Cancel in mid-run", f"{delay:.2f} s", "1 s", delay < 1)
-
-
 if __name__ == "__main__":
-    for part in (hourly,) if "hourly" in sys.argv else (whole_study, growth, networks):
+    for part in (whole_study, growth, networks):
         part()

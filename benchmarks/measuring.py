@@ -49,11 +49,11 @@ def best_seconds(
     return min(seconds)
 
 
-def run_command(*arguments: object) -> tuple[float, float]:
+def run_command(*arguments: object, root: Path = ROOT) -> tuple[float, float]:
     """Seconds by the clock, start-up included, and peak megabytes of one `siftcast` command. Linux only."""
     started = time.perf_counter()
     process = subprocess.Popen(
-        [sys.executable, ROOT / "main.py", *map(str, arguments)], stdout=subprocess.DEVNULL
+        [sys.executable, root / "main.py", *map(str, arguments)], stdout=subprocess.DEVNULL
     )
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -11,6 +11,7 @@ from benchmarks.measuring import best_seconds, walk
 from engine.arrays import Floats
 from engine.decomposition.tails import window_tails
 from engine.decomposition.whole import decompose
+from engine.parallel import map_in_order
 from engine.progress import Progress
 from engine.settings import RunSettings, SiftSettings
 
@@ -26,10 +27,15 @@ def our_eemd(series: Floats, imfs: int, threads: int) -> None:
 
 
 def our_tails(series: Floats, imfs: int, threads: int) -> None:
+    """Half of the windows at a time, as a walk-forward hands them out."""
     sift = SiftSettings(trials=TRIALS, sifts=SIFTS, imfs=imfs)
-    window_tails(
-        np.log(series), WINDOW - 1, WINDOW, 8, "eemd", sift, RunSettings(threads=threads), Progress()
-    )
+
+    def sift_half(first: int) -> Floats:
+        return window_tails(
+            np.log(series[: first + WINDOWS // 2]), first, WINDOW, 8, "eemd", sift, 0, Progress()
+        )
+
+    list(map_in_order(sift_half, (WINDOW - 1, WINDOW - 1 + WINDOWS // 2), threads, Progress()))
 
 
 def emd_signal_seconds(series: Floats, imfs: int) -> float:

@@ -12,21 +12,33 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
+class Workers(ThreadPoolExecutor):
+    """Threads that several streams of work can share. None means one for each core."""
+
+    def __init__(self, threads: int | None, progress: Progress) -> None:
+        self.count = threads or os.cpu_count() or 1
+        self._progress = progress
+        super().__init__(self.count, thread_name_prefix="siftcast")
+
+    def __exit__(self, *_: object) -> None:
+        self.shutdown(cancel_futures=True)
+
+    def in_order(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Yield `work(item)` in the items' order, holding only a few results at once."""
+        pending: deque[Future[Result]] = deque()
+        for item in items:
+            self._progress.check()
+            pending.append(self.submit(work, item))
+            if len(pending) > 2 * self.count:
+                yield pending.popleft().result()
+        while pending:
+            self._progress.check()
+            yield pending.popleft().result()
+
+
 def map_in_order(
     work: Callable[[Item], Result], items: Iterable[Item], threads: int | None, progress: Progress
 ) -> Iterator[Result]:
-    """Yield `work(item)` in the items' order, holding only a few results at once. None means all cores."""
-    workers = threads or os.cpu_count() or 1
-    pending: deque[Future[Result]] = deque()
-    pool = ThreadPoolExecutor(workers, thread_name_prefix="siftcast")
-    try:
-        for item in items:
-            progress.check()
-            pending.append(pool.submit(work, item))
-            if len(pending) > 2 * workers:
-                yield pending.popleft().result()
-        while pending:
-            progress.check()
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)
+    """`Workers.in_order` on threads of its own."""
+    with Workers(threads, progress) as workers:
+        yield from workers.in_order(work, items)

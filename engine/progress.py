@@ -1,10 +1,11 @@
 """How a running study reports, shows partial results and learns that it was cancelled."""
 
-import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, pairwise
 from threading import Event
+from time import perf_counter
 
 
 class Cancelled(Exception):
@@ -62,7 +63,7 @@ class Progress:
 class TimeLeft:
     """Estimates the rest of a run from its recent pace, so that start-up costs are soon forgotten."""
 
-    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+    def __init__(self, clock: Callable[[], float] = perf_counter) -> None:
         self._clock = clock
         self._marks: list[tuple[float, float]] = []
 
@@ -83,3 +84,31 @@ class TimeLeft:
         if seconds < 90:
             return f"about {max(1, round(seconds))} s left"
         return f"about {round(seconds / 60)} min left"
+
+
+class Workload:
+    """The share done of work in stages whose speeds are not known ahead. Each is weighed by its time so far."""
+
+    def __init__(self, **sizes: float) -> None:
+        self._sizes = sizes
+        self._timed: dict[str, list[tuple[float, float]]] = {stage: [] for stage in sizes}
+        self._share = 0.0
+
+    @contextmanager
+    def doing(self, stage: str, size: float) -> Iterator[None]:
+        """Around a piece of a stage, on any thread."""
+        started = perf_counter()
+        yield
+        self._timed[stage].append((size, perf_counter() - started))
+
+    def share(self) -> float:
+        """It never falls, and stays at 0 until each stage has been timed."""
+        spent = whole = 0.0
+        for stage, size in self._sizes.items():
+            if pieces := self._timed[stage][:]:
+                done, seconds = map(sum, zip(*pieces, strict=True))
+                spent, whole = spent + seconds, whole + seconds * size / done
+            elif size:
+                return 0.0
+        self._share = max(self._share, min(1.0, spent / whole))
+        return self._share

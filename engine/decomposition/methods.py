@@ -26,19 +26,20 @@ def default_imfs(length: int) -> int:
     return max(1, length.bit_length() - 2)
 
 
-def standardize(series: Floats) -> tuple[Floats, float]:
-    """The series with mean 0 and standard deviation 1, and the scale that restores it (0 if constant)."""
-    moves = series - series[-1]
-    reach = float(np.abs(moves).max())
-    if not np.isfinite(reach):
+def standardize(series: Floats) -> tuple[Floats, Floats]:
+    """Each series (the last axis) with mean 0 and standard deviation 1, and the scales that restore them.
+
+    A constant one becomes zeros, with a scale of 0.
+    """
+    moves = series - series[..., -1:]
+    reach = np.abs(moves).max(axis=-1, keepdims=True)
+    if not np.isfinite(reach).all():
         raise ValueError("Only finite values can be decomposed.")
-    if reach == 0:
-        return moves, 0.0
     # Dividing first keeps the squares from overflowing or vanishing.
-    moves /= reach
-    moves -= moves.sum() / len(moves)
-    deviation = float(np.sqrt(np.square(moves).sum() / len(moves)))
-    return moves / deviation, reach * deviation
+    moves /= np.where(reach > 0, reach, 1)
+    moves -= moves.mean(axis=-1, keepdims=True)
+    deviation = np.sqrt(np.square(moves).mean(axis=-1, keepdims=True))
+    return moves / np.where(reach > 0, deviation, 1), (reach * deviation)[..., 0]
 
 
 @dataclass(frozen=True)
@@ -57,18 +58,22 @@ class Ensemble:
     def sums(
         self, series: Floats, noise_of: Callable[[range], Floats], slots: int
     ) -> Iterator[tuple[int, Floats]]:
-        """Yield the number of trials done and the sum of their IMFs, in an array that is then reused."""
+        """Yield the number of trials done and the sum of their IMFs, in an array that is then reused.
+
+        `series` may be several, one a row. The noise then has shape (series, pairs, bars).
+        """
+        *several, length = series.shape
         pairs = range(self.noise.pairs)
         starts = pairs[:: self.pairs_per_batch]
 
         def sift_batch(batch: range) -> Floats:
             noise = noise_of(batch)
-            copies = np.empty((2 * len(batch), len(series)))
-            np.add(series, noise, out=copies[: len(batch)])
-            np.subtract(series, noise, out=copies[len(batch) :])
+            copies = np.empty((*several, 2 * len(batch), length))
+            np.add(series[..., None, :], noise, out=copies[..., : len(batch), :])
+            np.subtract(series[..., None, :], noise, out=copies[..., len(batch) :, :])
             return self.sifter.peel(copies, slots)
 
-        total = np.zeros((slots, len(series)))
+        total = np.zeros((*several, slots, length))
         batches = (pairs[start : start + self.pairs_per_batch] for start in starts)
         for start, imfs in zip(starts, self.map_batches(sift_batch, batches), strict=True):
             total += imfs

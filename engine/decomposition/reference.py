@@ -33,6 +33,8 @@ class ReferenceSifter:
         self._progress = progress
 
     def peel(self, rows: Floats, slots: int) -> Floats:
+        if rows.ndim > 2:
+            return np.array([self.peel(group, slots) for group in rows])
         emd = _CancellableEMD(self._sifts, self._progress)
         totals = np.zeros((slots, rows.shape[1]))
         for residue in rows:

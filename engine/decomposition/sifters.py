@@ -1,5 +1,6 @@
 """The two ways to sift, behind one interface."""
 
+import math
 import threading
 from typing import Protocol
 
@@ -13,14 +14,17 @@ from engine.progress import Progress
 from engine.settings import Method, SiftSettings
 
 # Bars sifted between two looks at the cancel flag: some tens of milliseconds.
-_BARS_PER_CALL = 2_000_000
+_BARS_PER_CALL = 12_000_000
 
 
 class Sifter(Protocol):
     """Sifts signals of one length and of about unit size. Safe to share among threads."""
 
     def peel(self, rows: Floats, slots: int) -> Floats:
-        """Take the first `slots` IMFs out of each row, in place. Returns their sums, shape (slots, bars)."""
+        """Take the first `slots` IMFs out of each row, in place, and sum them over the rows.
+
+        (rows, bars) gives (slots, bars), and (groups, rows, bars) gives (groups, slots, bars).
+        """
 
     def count_extrema(self, series: Floats) -> int:
         """How many extrema a sift would see; none in a flat series."""
@@ -36,14 +40,15 @@ class FastSifter(threading.local):
         self._scratch = new_scratch(length)
 
     def peel(self, rows: Floats, slots: int) -> Floats:
-        assert rows.shape[1] == self._length, "the kernel checks no bounds"
-        totals = np.zeros((slots, self._length))
+        assert rows.shape[-1] == self._length, "the kernel checks no bounds"
+        totals = np.zeros((math.prod(rows.shape[:-2]), slots, self._length))
+        flat = rows.reshape(-1, self._length, copy=False)
         cursor = np.zeros(3, np.int64)
         budget = 1 + _BARS_PER_CALL // (self._length + 32)
         while True:
             self._progress.check()
-            if sift_rows(rows, totals, self._sifts, self._scratch, cursor, budget):
-                return totals
+            if sift_rows(flat, totals, self._sifts, self._scratch, cursor, budget):
+                return totals.reshape(*rows.shape[:-2], slots, self._length)
 
     def count_extrema(self, series: Floats) -> int:
         assert len(series) == self._length, "the kernel checks no bounds"

@@ -3,19 +3,19 @@
 from collections import deque
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.arrays import Floats
-from engine.decomposition.methods import Ensemble, ceemdan, default_imfs, eemd, require_known, standardize
+from engine.decomposition.methods import Ensemble, ceemdan, default_imfs, require_known, standardize
 from engine.decomposition.noise import Noise
 from engine.decomposition.sifters import make_sifter
-from engine.parallel import map_in_order
 from engine.progress import Progress
-from engine.settings import Method, RunSettings, SiftSettings
+from engine.settings import Method, SiftSettings
 
-# Threads take whole windows here, so a batch only has to fit the processor's cache.
+# A window's trials are summed in batches of this many bars, which fit the processor's cache.
 _BARS_PER_BATCH = 16_000
-# Below this many bars in all of a window's trials, threads lose more on Python's lock than they gain.
-_FEWEST_BARS_FOR_THREADS = 1000
+# Windows are sifted together up to this many bars, so that a thread seldom waits for Python's lock.
+_BARS_AT_ONCE = 250_000
 
 
 def tail_slots(window: int, sift: SiftSettings) -> int:
@@ -30,7 +30,7 @@ def window_tails(
     depth: int,
     method: Method,
     sift: SiftSettings,
-    run: RunSettings,
+    seed: int,
     progress: Progress,
 ) -> Floats:
     """For each bar from `first` on, the last `depth` values of each component: shape (bars, slots, depth).
@@ -41,38 +41,37 @@ def window_tails(
     require_known(method)
     if not 1 <= depth <= window <= first + 1:
         raise ValueError(f"Need 1 <= depth <= window <= first + 1, not {depth}, {window} and {first} + 1.")
-    bars = range(first, len(log_prices))
-    imf_slots = tail_slots(window, sift) - 1
-    tails = np.zeros((len(bars), imf_slots + 1, depth))
+    slots = tail_slots(window, sift) - 1
+    tails = np.zeros((len(log_prices) - first, slots + 1, depth))
     sifter = make_sifter(window, method, sift, progress)
-    noise = Noise.for_trials(run.seed, sift.trials, range(first - window + 1, len(log_prices)), progress)
+    noise = Noise.for_trials(seed, sift.trials, range(first - window + 1, len(log_prices)), progress)
     if method != "emd":
         noise = noise.tabulated()
 
-    def unit_imfs(unit: Floats, span: range) -> Floats:
+    def unit_imfs(units: Floats, span: range) -> Floats:
+        """Shape (windows, IMFs, bars)."""
         if method == "emd":
-            return sifter.peel(unit[np.newaxis], imf_slots)
+            return sifter.peel(units[:, np.newaxis], slots)
         ensemble = Ensemble(sifter, noise.within(span), sift.noise, max(1, _BARS_PER_BATCH // window))
         if method == "ceemdan":
-            return np.reshape(list(ceemdan(unit, imf_slots, ensemble)), (-1, window))
-        trials, total = deque(eemd(unit, imf_slots, ensemble), maxlen=1).pop()
+            return np.reshape(list(ceemdan(units[0], slots, ensemble)), (1, -1, window))
+
+        def noise_of(pairs: range) -> Floats:
+            return sliding_window_view(sift.noise * ensemble.noise.of(pairs), window, axis=1).swapaxes(0, 1)
+
+        trials, total = deque(ensemble.sums(units, noise_of, slots), maxlen=1).pop()
         return total / trials
 
-    def fill_tail(bar: int) -> None:
+    copies = 1 if method == "emd" else min(sift.trials, 2 * _BARS_PER_BATCH // window)
+    together = 1 if method == "ceemdan" else max(1, _BARS_AT_ONCE // (window * (copies + slots)))
+    for start in range(0, len(tails), together):
         progress.check()
-        span = range(bar - window + 1, bar + 1)
-        moves = np.subtract(log_prices[span.start : span.stop], log_prices[bar], dtype=np.float64)
-        unit, scale = standardize(moves)
-        tail = tails[bar - first]
-        if scale > 0:
-            imfs = unit_imfs(unit, span)
-            tail[: len(imfs)] = scale * imfs[:, -depth:]
-        tail[-1] = moves[-depth:] - tail[:-1].sum(axis=0)
-
-    trials = 1 if method == "emd" else sift.trials
-    if run.threads == 1 or trials * window < _FEWEST_BARS_FOR_THREADS:
-        for bar in bars:
-            fill_tail(bar)
-    else:
-        deque(map_in_order(fill_tail, bars, run.threads, progress), maxlen=0)
+        part = tails[start : start + together]
+        span = range(first + start - window + 1, first + start + len(part))
+        prices = sliding_window_view(log_prices[span.start : span.stop], window)
+        moves = np.subtract(prices, prices[:, -1:], dtype=np.float64, order="C")
+        units, scales = standardize(moves)
+        imfs = unit_imfs(units, span)
+        part[:, : imfs.shape[1]] = scales[:, None, None] * imfs[..., -depth:]
+        part[:, -1] = moves[:, -depth:] - part[:, :-1].sum(axis=1)
     return tails

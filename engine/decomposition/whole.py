@@ -39,7 +39,7 @@ def decompose(
     series = np.asarray(series, dtype=np.float64)
     progress.report(0.0, "Preparing to decompose")
     unit, scale = standardize(series)
-    watcher = _Watcher(series, scale, progress)
+    watcher = _Watcher(series, float(scale), progress)
     imfs: Floats | list[Floats]
     if scale == 0:
         imfs = []

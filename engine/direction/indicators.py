@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from functools import reduce
 
 import numpy as np
-from scipy.signal import lfilter
 
 from engine.arrays import Floats
 from engine.direction.classes import ROUNDING
+from engine.risk.averages import decayed_sums
 
 DAYS = 10
 
@@ -60,4 +60,4 @@ def _mean(values: Floats) -> Floats:
 def _exponential_mean(values: Floats, span: int) -> Floats:
     """Starts at the first value."""
     weight = 2 / (span + 1)
-    return values[0] + lfilter([weight], [1, weight - 1], values - values[0])
+    return values[0] + weight * decayed_sums(values - values[0], 1 - weight)

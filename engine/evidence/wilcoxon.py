@@ -1,5 +1,6 @@
 """Paper A's comparison: the Wilcoxon signed-rank test on each pair of models' absolute errors."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import combinations
@@ -24,9 +25,11 @@ def compare_pairs(errors: Mapping[str, Floats]) -> tuple[Comparison, ...]:
 
 
 def _compare(a: str, b: str, advantage: Floats) -> Comparison:
-    from scipy import stats  # Slow to load, and the window starts without it.
-
-    if not advantage.any():
+    """The normal approximation. Equal errors are left out, and tied differences share their rank."""
+    advantage = advantage[advantage != 0]
+    if not len(advantage):
         return Comparison(a, b, 0.0, 1.0)
-    z = float(stats.wilcoxon(advantage, alternative="greater", method="asymptotic").zstatistic)
-    return Comparison(a, b, z, float(2 * stats.norm.sf(abs(z))))
+    _, groups, sizes = np.unique(np.abs(advantage), return_inverse=True, return_counts=True)
+    ranks = (sizes.cumsum() - (sizes - 1) / 2)[groups]
+    z = float((ranks * np.sign(advantage)).sum() / np.sqrt(np.square(ranks).sum()))
+    return Comparison(a, b, z, math.erfc(abs(z) / math.sqrt(2)))

@@ -6,6 +6,7 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.catalogue import BASELINES, MEMBERS
+from engine.risk.averages import decayed_sums
 
 BASELINE_PRIOR = 0.8
 MEMORY = 500
@@ -15,14 +16,14 @@ TEMPER = 0.5
 
 def combine(log_prices: Floats, returns: Mapping[str, Floats], first: int) -> Floats:
     """Bayesian model averaging: the baselines keep most of the weight until a model's record outweighs them."""
-    from scipy.signal import lfilter  # Slow to load, and the window starts without it.
-
     forecasts = np.array([returns[name][first:] for name in MEMBERS])
     squared_errors = np.square(forecasts[:, :-1] - np.diff(log_prices[first:]))
-    fading = ([0, 1], [1, 1 / MEMORY - 1])  # The delay keeps each bar's own outcome out of its weights.
-    record = lfilter(*fading, np.pad(squared_errors, ((0, 0), (0, 1))))
-    bars_seen = lfilter(*fading, np.ones(forecasts.shape[1]))
-    log_likelihood = -TEMPER * bars_seen / 2 * np.log(record + 1e-30)
+    # A bar's own outcome is not known when its weights are set, so each record starts a bar late.
+    *record, bars_seen = (
+        np.append(0, decayed_sums(values, 1 - 1 / MEMORY))
+        for values in (*squared_errors, np.ones(squared_errors.shape[1]))
+    )
+    log_likelihood = -TEMPER * bars_seen / 2 * np.log(np.array(record) + 1e-30)
     others = len(MEMBERS) - len(BASELINES)
     prior = [
         BASELINE_PRIOR / len(BASELINES) if name in BASELINES else (1 - BASELINE_PRIOR) / others

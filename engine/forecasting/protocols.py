@@ -1,21 +1,21 @@
 """The two ways of running the models: walk-forward, which hands them only the past, and the paper's hindsight."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from concurrent.futures import wait
 from dataclasses import dataclass, field
-from importlib import import_module
-from typing import Literal
+from itertools import chain, pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.arrays import Floats
-from engine.catalogue import MODELS
 from engine.forecasting.networks import NetworkForecaster
-from engine.forecasting.past import TAIL_LENGTH, Forecaster, Past, Training
-from engine.parallel import map_in_order
-from engine.progress import Progress
+from engine.forecasting.past import TAIL_LENGTH, Forecaster
+from engine.forecasting.refits import Refit, Tails, load_fits, source_of
+from engine.parallel import Workers, map_in_order
+from engine.progress import Progress, Workload
 from engine.schedule import RefitSchedule
-from engine.settings import ForecastSettings, Method, RunSettings, SiftSettings
+from engine.settings import ForecastSettings, RunSettings, SiftSettings
 
 FEWEST_ROWS = 52
 MOST_ROWS = 1000
@@ -24,8 +24,9 @@ MOST_HINDSIGHT_ROWS = 20_000
 # Enough for the latest refit's rows and the bars since, with room for a revised close or two.
 _TAILS_KEPT = MOST_ROWS + 2 * (MOST_ROWS // 8)
 _SAME_PRICE = 1e-13
+# A refit takes about as long as this many more training rows would.
+_REFIT_OVERHEAD = 500
 
-Source = Method | Literal["series"]
 Returns = dict[str, Floats]
 """For each model, the log return forecast at each bar's close for the next bar; NaN where none was made."""
 
@@ -36,7 +37,7 @@ class Walk:
 
     log_prices: Floats
     returns: Returns
-    tails: dict[Source, Floats]
+    tails: Tails
     """Those of the latest bars."""
     networks: dict[str, NetworkForecaster] = field(default_factory=dict)
     """Those of the latest refit, which are too slow to train again for one more bar."""
@@ -85,9 +86,10 @@ def walk_forward(
     progress: Progress,
     earlier: Walk | None = None,
 ) -> Iterator[Walk]:
-    """Yield the walk so far after each refit's bars. An `earlier` one with these settings spares what it covers."""
-    from engine.decomposition.tails import window_tails  # Loads numba.
+    """Yield the walk so far after each refit's bars. An `earlier` one with these settings spares what it covers.
 
+    A refit needs only the tails up to its bars, so the sifting and the refits share the cores.
+    """
     bars, first = len(log_prices), first_forecast(settings)
     schedule = refit_schedule(first)
     walk = earlier and earlier.agreeing_with(log_prices, schedule, settings.window)
@@ -96,27 +98,65 @@ def walk_forward(
     if begun == bars:
         yield walk
         return
-    progress.report(0, "Forecasting")
-    for refit, stop in schedule.spans(bars):
-        seen, known = len(walk.log_prices), log_prices[:stop]
-        if stop <= seen:
-            continue
-        tails = {}
-        for source in dict.fromkeys(_source(name) for name in names):
-            if source == "series":
-                new = _sliding_tails(known[None, seen + 1 - TAIL_LENGTH :])
-            else:
-                new = window_tails(known, seen, settings.window, TAIL_LENGTH, source, sift, run, progress)
-            tails[source] = np.concatenate([walk.tails.get(source, new[:0]), new])[-_TAILS_KEPT:]
-        returns, networks, trained = {}, {}, walk.networks if refit < seen else {}
-        for name, values, used in _forecast(
-            known, tails, refit, MOST_ROWS, names, settings, run, progress, trained
-        ):
-            returns[name] = np.append(walk.returns.get(name, np.full(refit, np.nan))[:refit], values)
-            if isinstance(used, NetworkForecaster):
-                networks[name] = used
-        progress.report((stop - begun) / (bars - begun), "Forecasting")
-        yield (walk := Walk(known, returns, tails, networks))
+    progress.report(0, "Loading the models")
+    from engine.decomposition.sifters import make_sifter  # Loads numba.
+    from engine.decomposition.tails import window_tails
+
+    make_sifter(settings.window, "emd", sift, progress)  # Its imports must end before the models' begin.
+    refit_bars, stops = zip(*(span for span in schedule.spans(bars) if span[1] > begun), strict=True)
+    stretches = [range(*ends) for ends in pairwise([begun, *stops])]
+    trained = {refit_bars[0]: walk.networks} if refit_bars[0] < begun else {}
+    sources = list(dict.fromkeys(map(source_of, names)))
+
+    def tails_of(stretch: range) -> Tails:
+        known, start = log_prices[: stretch.stop], stretch.start
+        return {
+            source: _sliding_tails(known[None, start + 1 - TAIL_LENGTH :])
+            if source == "series"
+            else window_tails(known, start, settings.window, TAIL_LENGTH, source, sift, run.seed, progress)
+            for source in sources
+        }
+
+    def timed_tails(stretch: range) -> Tails:
+        with workload.doing("sifting", len(stretch)):
+            return tails_of(stretch)
+
+    def refits(tails: Tails, sifted: Iterator[Tails]) -> Iterator[Refit]:
+        for bar, stop, new in zip(refit_bars, stops, sifted, strict=True):
+            tails = {
+                key: np.concatenate([tails.get(key, new[key][:0]), new[key]])[-_TAILS_KEPT:] for key in new
+            }
+            yield Refit(bar, log_prices[:stop], tails, MOST_ROWS)
+
+    def fitting_size(bar: int) -> int:
+        return _REFIT_OVERHEAD + min(MOST_ROWS, bar - settings.window)
+
+    def run_models(refit: Refit) -> tuple[Refit, dict[str, Forecaster], dict[str, list[float]]]:
+        with workload.doing("fitting", fitting_size(refit.bar)):
+            kept = trained.get(refit.bar, {})
+            models = {
+                name: kept.get(name) or refit.fit(name, fits[name], settings, run.seed, progress)
+                for name in names
+            }
+            return refit, models, {name: refit.forecasts(name, models[name], progress) for name in names}
+
+    with Workers(run.threads, progress) as workers:
+        untrained = [name for name in names if name not in trained.get(refit_bars[-1], {})]
+        loading, early = workers.submit(load_fits, untrained), list[Tails]()
+        while workers.count > 1 and len(early) < len(stretches) and not wait([loading], 0.001).done:
+            early.append(tails_of(stretches[len(early)]))
+        fits, later = loading.result(), stretches[len(early) :]
+        workload = Workload(sifting=sum(map(len, later)), fitting=sum(map(fitting_size, refit_bars)))
+        progress.report(0, "Forecasting")
+        sifted = chain(early, workers.in_order(timed_tails, later))
+        for refit, models, forecasts in workers.in_order(run_models, refits(walk.tails, sifted)):
+            blank = np.full(refit.bar, np.nan)
+            returns = {
+                name: np.append(walk.returns.get(name, blank)[: refit.bar], forecasts[name]) for name in names
+            }
+            networks = {name: model for name, model in models.items() if isinstance(model, NetworkForecaster)}
+            progress.report(workload.share(), "Forecasting")
+            yield (walk := Walk(refit.log_prices, returns, dict(refit.tails), networks))
 
 
 def hindsight(
@@ -131,7 +171,7 @@ def hindsight(
     """Decompose all the bars, future included, train on those up to `split` and forecast from there on."""
     from engine.decomposition.whole import decompose  # Loads numba.
 
-    sources = list(dict.fromkeys(_source(name) for name in names))
+    sources = list(dict.fromkeys(source_of(name) for name in names))
     *sifting, fitting = progress.without_partials().split(
         *(source in ("eemd", "ceemdan") for source in sources), 2
     )
@@ -141,56 +181,17 @@ def hindsight(
         )
         for source, part in zip(sources, sifting, strict=True)
     }
-    returns = {}
     fitting.report(0, "Training")
-    for name, values, _ in _forecast(
-        log_prices, tails, split, MOST_HINDSIGHT_ROWS, names, settings, run, progress, {}
-    ):
+    refit, fits, returns = Refit(split, log_prices, tails, MOST_HINDSIGHT_ROWS), load_fits(names), {}
+
+    def run_model(name: str) -> list[float]:
+        return refit.forecasts(name, refit.fit(name, fits[name], settings, run.seed, progress), progress)
+
+    for values, name in zip(map_in_order(run_model, names, run.threads, progress), names, strict=True):
         returns[name] = np.append(np.full(split, np.nan), values)
         fitting.report(len(returns) / len(names), "Training")
     return returns
 
 
-def _source(model: str) -> Source:
-    return MODELS[model].method or "series"
-
-
 def _sliding_tails(components: Floats) -> Floats:
     return sliding_window_view(components, TAIL_LENGTH, axis=1).transpose(1, 0, 2)
-
-
-def _forecast(
-    log_prices: Floats,
-    tails: Mapping[Source, Floats],
-    refit: int,
-    most_rows: int,
-    names: Sequence[str],
-    settings: ForecastSettings,
-    run: RunSettings,
-    progress: Progress,
-    trained: Mapping[str, Forecaster],
-) -> Iterator[tuple[str, list[float], Forecaster]]:
-    """Fit each model at bar `refit` unless it is `trained`, and forecast from every bar since.
-
-    The tails end where the prices end.
-    """
-    # Imported here, on one thread: these libraries do not survive being imported side by side.
-    untrained = (name for name in names if name not in trained)
-    fits = {name: import_module(f"engine.forecasting.models.{MODELS[name].module}").fit for name in untrained}
-
-    def run_model(name: str) -> tuple[str, list[float], Forecaster]:
-        own_tails = tails[_source(name)]
-
-        def past_at(bar: int) -> Past:
-            stop = len(own_tails) - (len(log_prices) - 1 - bar)
-            return Past(log_prices[: bar + 1], own_tails[max(0, stop - most_rows - 1) : stop])
-
-        training = Training(settings, np.random.default_rng([run.seed, refit]), progress.muted())
-        forecaster = trained.get(name) or fits[name](past_at(refit), training)
-        values = []
-        for bar in range(refit, len(log_prices)):
-            progress.check()
-            values.append(forecaster(past_at(bar)))
-        return name, values, forecaster
-
-    return map_in_order(run_model, names, run.threads, progress)

@@ -4,6 +4,9 @@ The gradients and the update are written out: autograd and `torch.optim` would c
 at this size, and the optimiser alone takes seconds to import. The tests hold both to torch's own.
 """
 
+from dataclasses import dataclass, fields
+from typing import Self
+
 import numpy as np
 
 import engine.forecasting.torch_loading  # noqa: F401
@@ -11,7 +14,7 @@ import engine.forecasting.torch_loading  # noqa: F401
 # isort: split
 import torch
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Integers
 from engine.forecasting.networks import Networks
 from engine.progress import Progress
 
@@ -19,6 +22,9 @@ MAX_EPOCHS = 200
 PATIENCE = 20
 VALIDATION_SHARE = 0.2
 FIRST_STEP, STEP_BOUNDS, GROWTH, SHRINKAGE = 0.01, (1e-6, 50.0), 1.2, 0.5
+_ONE, _MINUS_ONE, _TANH_BACKWARD = torch.ones(()), -torch.ones(()), torch.ops.aten.tanh_backward.grad_input
+# Dropping the networks that have stopped copies the others' rows, so it waits until it spares this share.
+_WORTH_DROPPING = 0.2
 
 
 @torch.inference_mode()
@@ -32,58 +38,104 @@ def train(
 ) -> Networks:
     """Fit inputs (rows, components, inputs) to targets (rows, components), oldest row first.
 
-    The latest rows are held out. Each network keeps the weights that did best on them, and training ends when
-    none has improved for `patience` epochs.
+    The latest rows are held out. Each network stops when it has not done better on them for `patience` epochs,
+    and keeps the weights that did best.
     """
     torch.set_num_threads(1)  # Sums split over threads would round differently.
-    components, restarts, units, width = start.hidden.shape
-    rows = len(inputs)
-    learned = rows - max(1, round(VALIDATION_SHARE * rows))
-    x = _tensor(np.dstack([inputs, np.ones((rows, components))]).transpose(1, 2, 0))
-    x_learned = x[:, :, :learned].transpose(1, 2).contiguous()
-    y = _tensor(targets.T)[:, None, :]
+    batch = _Batch.of(start, inputs, targets)
+    best = batch.weights.numpy().copy()
+    places = np.arange(len(best))
+    least, last_epoch = np.full(len(best), np.inf), np.zeros(len(best), int)
 
-    weights = _tensor(np.concatenate([start.hidden.reshape(components, restarts, -1), start.output], axis=2))
-    gradient, previous = torch.zeros_like(weights), torch.zeros_like(weights)
-    steps = torch.full_like(weights, FIRST_STEP)
-    parts = [units * width, units, 1]
-    hidden, output, bias = weights.split(parts, dim=2)
-    best, least = weights.clone(), torch.full((components, restarts, 1), torch.inf)
-
-    stalled = 0
-    for epoch in range(epochs + 1):
+    # The untrained weights never count as best: they would call no direction at all.
+    batch.held_out_errors()
+    for epoch in range(1, epochs + 1):
         progress.check()
-        activity = (
-            torch.bmm(hidden.reshape(components, -1, width), x)
-            .tanh_()
-            .view(components, restarts, units, rows)
-        )
-        errors = (output[:, :, None] @ activity)[:, :, 0].add_(bias).sub_(y)
-        loss = errors[..., learned:].square().sum(-1, keepdim=True)
-        # The untrained weights never count as best: they would call no direction at all.
-        improved = (loss < least) | (epoch <= 1)
-        best, least = torch.where(improved, weights, best), torch.where(improved, loss, least)
-        stalled = 0 if improved.any() else stalled + 1
-        if stalled >= patience:
+        batch.learn()
+        errors = batch.held_out_errors()
+        improved = (errors < least) & (epoch <= last_epoch) | (epoch == 1)
+        if improved.any():
+            best[places[improved]] = batch.weights.numpy()[improved]
+            least[improved], last_epoch[improved] = errors[improved], epoch + patience
+        going_on = np.flatnonzero(epoch < last_epoch)
+        if not len(going_on):
             break
+        if len(going_on) <= (1 - _WORTH_DROPPING) * len(places):
+            batch.keep(going_on)
+            places, least, last_epoch = places[going_on], least[going_on], last_epoch[going_on]
 
-        errors, activity = errors[:, :, None, :learned], activity[..., :learned]
-        slopes = torch.ops.aten.tanh_backward(errors.expand_as(activity), activity)
-        inner = torch.bmm(slopes.view(components, -1, learned), x_learned).view(
-            components, restarts, units, width
+    found = best.astype(np.float64).reshape(*start.output.shape[:2], -1)
+    hidden, output = np.split(found, [start.hidden[0, 0].size], axis=2)
+    return Networks(hidden.reshape(start.hidden.shape), output)
+
+
+@dataclass
+class _Batch:
+    """The networks still in training. Every tensor has one row for each."""
+
+    x: torch.Tensor
+    """(networks, inputs + 1, rows), the last input being 1."""
+    y: torch.Tensor
+    weights: torch.Tensor
+    """The hidden layer's, then the output's, then the output's bias."""
+    steps: torch.Tensor
+    previous: torch.Tensor
+    """The signs of the last epoch's gradient; zero where they had just turned."""
+    activity: torch.Tensor
+    errors: torch.Tensor
+
+    @classmethod
+    def of(cls, start: Networks, inputs: Floats, targets: Floats) -> Self:
+        components, restarts, units, _ = start.hidden.shape
+        count, rows = components * restarts, len(inputs)
+        x = np.dstack([inputs, np.ones((rows, components))]).transpose(1, 2, 0)
+        weights = _tensor(np.hstack([start.hidden.reshape(count, -1), start.output.reshape(count, -1)]))
+        return cls(
+            _tensor(x).repeat_interleave(restarts, dim=0),
+            _tensor(targets.T[:, None]).repeat_interleave(restarts, dim=0),
+            weights,
+            torch.full_like(weights, FIRST_STEP),
+            torch.zeros_like(weights),
+            torch.empty(count, units, rows),
+            torch.empty(count, 1, rows),
         )
-        pieces = [inner.mul_(output[..., None]).flatten(2), (errors * activity).sum(-1), errors.sum(-1)]
-        torch.cat(pieces, dim=2, out=gradient).sign_()
 
-        agreement = gradient * previous
-        steps.mul_(torch.where(agreement > 0, GROWTH, torch.where(agreement < 0, SHRINKAGE, 1.0))).clamp_(
-            *STEP_BOUNDS
-        )
-        previous = gradient * (agreement >= 0)
-        weights.addcmul_(previous, steps, value=-1)
+    def __post_init__(self) -> None:
+        """Take the views once: slicing a tensor costs as much as the arithmetic on a small one."""
+        count, units, rows = self.activity.shape
+        learned = rows - max(1, round(VALIDATION_SHARE * rows))
+        hidden, self._output, self._bias = self.weights[:, None].split([units * self.x.shape[1], units, 1], 2)
+        self._hidden, self._output_column = hidden.view(count, units, -1), self._output.mT
+        self._learned_x, self._learned_activity = self.x[..., :learned].mT, self.activity[..., :learned]
+        self._learned_errors, self._held_out = self.errors[..., :learned], self.errors[:, 0, learned:]
+        self._slopes = torch.empty(count, units, learned)
 
-    found = best.double().numpy()
-    return Networks(found[..., : parts[0]].reshape(start.hidden.shape), found[..., parts[0] :])
+    def keep(self, networks: Integers) -> None:
+        chosen = torch.from_numpy(networks)
+        for part in fields(self):
+            setattr(self, part.name, getattr(self, part.name).index_select(0, chosen))
+        self.__post_init__()
+
+    def held_out_errors(self) -> np.ndarray:
+        """Run all the rows through the networks, and give the size of each one's errors on those held out."""
+        # tanh z = 2 sigmoid 2z - 1, and torch's sigmoid can be three times as fast as its tanh.
+        self.activity.baddbmm_(self._hidden, self.x, beta=0, alpha=2).sigmoid_()
+        torch.add(_MINUS_ONE, self.activity, alpha=2, out=self.activity)
+        torch.sub(self._bias, self.y, out=self.errors).baddbmm_(self._output, self.activity)
+        return torch.linalg.vector_norm(self._held_out, dim=1).numpy()
+
+    def learn(self) -> None:
+        """One update from the errors of the latest run."""
+        errors, activity = self._learned_errors, self._learned_activity
+        _TANH_BACKWARD(errors, activity, grad_input=self._slopes)
+        hidden = torch.bmm(self._slopes, self._learned_x).mul_(self._output_column)
+        parts = [hidden.view(len(hidden), 1, -1), torch.bmm(errors, activity.mT), errors.sum(2, keepdim=True)]
+        signs = torch.cat(parts, dim=2).sign_().view_as(self.weights)
+        # SHRINKAGE where the sign turned, GROWTH where it held, and 1 where either is zero.
+        factors = torch.addcmul(_ONE, signs, self.previous, value=1 - SHRINKAGE).clamp_(max=GROWTH)
+        self.steps.mul_(factors).clamp_(*STEP_BOUNDS)
+        self.previous = signs.mul_(factors.floor_())
+        self.weights.addcmul_(self.previous, self.steps, value=-1)
 
 
 def _tensor(values: Floats) -> torch.Tensor:

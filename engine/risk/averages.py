@@ -16,11 +16,12 @@ def running_mean(values: Floats, span: float) -> Floats:
     decay = (span - 1) / (span + 1)
     if known.all():
         weights = -np.expm1(np.log(decay) * np.arange(1, len(values) + 1))
-        return _decayed_sums(values, decay) * (1 - decay) / weights
+        return decayed_sums(values, decay) * (1 - decay) / weights
     return np.append(np.nan, running_mean(values[known], span))[np.cumsum(known)]
 
 
-def _decayed_sums(values: Floats, decay: float) -> Floats:
+def decayed_sums(values: Floats, decay: float) -> Floats:
+    """At each value, the sum up to it, with each earlier value fading by `decay` a step."""
     size = max(1, min(len(values), int(_LARGEST_EXPONENT / -np.log(decay))))
     blocks = np.append(values, np.zeros(-len(values) % size)).reshape(-1, size)
     fading = np.exp(np.log(decay) * np.arange(size))

@@ -81,16 +81,17 @@ def _hand_over(imf: Any, residue: Any, total: Any, length: int) -> None:
         total[bar] += imf[bar]
 
 
-@compiled(boolean(float64[:, ::1], float64[:, ::1], int64, float64[:, ::1], int64[::1], int64), entry=True)
+@compiled(boolean(float64[:, ::1], float64[:, :, ::1], int64, float64[:, ::1], int64[::1], int64), entry=True)
 def sift_rows(
     rows: Floats, totals: Floats, sifts: int, scratch: Floats, cursor: Integers, budget: int
 ) -> bool:
     """Move each row's first IMFs into `totals`, one for each of its slots, and leave the residue in the row.
 
-    Returns False after `budget` steps; call again with the same arguments to go on. `cursor` starts as three
-    zeros and keeps the place.
+    `totals` has shape (groups, slots, bars), and the rows are dealt to the groups in equal runs. Returns False
+    after `budget` steps; call again with the same arguments to go on. `cursor` starts as three zeros and
+    keeps the place.
     """
-    length = rows.shape[1]
+    groups, slots, length = totals.shape
     signal = _scratch_row(scratch, _SIGNAL)
     even, odd = _scratch_row(scratch, _EVEN_ENVELOPE), _scratch_row(scratch, _ODD_ENVELOPE)
     knots = Knots(
@@ -107,7 +108,7 @@ def sift_rows(
         budget -= 1
         residue = advance(address(rows), row * length)
         count = 0
-        if slot < totals.shape[0] and (done > 0 or _take_up(residue, signal, length)):
+        if slot < slots and (done > 0 or _take_up(residue, signal, length)):
             count = find_extrema(signal, length, knots.times, knots.values)
         if count < FEWEST_EXTREMA:
             row, slot, done = row + 1, 0, 0
@@ -122,7 +123,8 @@ def sift_rows(
             _subtract_mean_envelope(signal, length, knots, count, even, odd)
             done += 1
         if finished or done == sifts:
-            _hand_over(signal, residue, advance(address(totals), slot * length), length)
+            group = row * groups // rows.shape[0]
+            _hand_over(signal, residue, advance(address(totals), (group * slots + slot) * length), length)
             slot, done = slot + 1, 0
     cursor[0], cursor[1], cursor[2] = row, slot, done
     return row == rows.shape[0]

@@ -1,19 +1,16 @@
 """ARIMA(p, 1, q) with drift on log prices, its order chosen by AIC at each refit."""
 
-import warnings
-
 import numpy as np
-from scipy.signal import lfilter
-from statsmodels.tools.sm_exceptions import SingularMatrixWarning
-from statsmodels.tsa.arima.estimators.hannan_rissanen import hannan_rissanen
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.linalg import solve_banded, solve_toeplitz
 
 from engine.arrays import Floats
 from engine.forecasting.past import Forecaster, Past, Training
 
-# On a mostly flat price some orders have no unique fit. They get any one, and AIC drops them.
-warnings.filterwarnings("ignore", category=SingularMatrixWarning)
+Polynomials = tuple[Floats, Floats]
+"""The autoregressive one and the moving-average one, each starting with 1."""
 
-_ORDERS = ((1, 0), (2, 0), (3, 0), (0, 1), (1, 1), (2, 1), (2, 2))
+ORDERS = ((1, 0), (2, 0), (3, 0), (0, 1), (1, 1), (2, 1), (2, 2))
 _MEMORY = 200
 # With a root nearer the unit circle, the residuals would not forget their start within `_MEMORY` bars.
 _LARGEST_ROOT = 0.97
@@ -25,21 +22,50 @@ def fit(past: Past, training: Training) -> Forecaster:
     centred = returns - drift
     candidates = [(np.ones(1), np.ones(1))]
     if centred.std() > 1e-12:
-        # Hannan and Rissanen's regressions: as good as maximum likelihood here, and a hundred times as fast.
-        estimates = (hannan_rissanen(centred, p, q, demean=False, unbiased=False)[0] for p, q in _ORDERS)
-        candidates += [(found.ar_poly.coef, found.ma_poly.coef) for found in estimates]
+        candidates += estimates(centred)
 
-    def aic(polynomials: tuple[Floats, Floats]) -> float:
+    def aic(polynomials: Polynomials) -> float:
         if any((np.abs(np.roots(polynomial)) > _LARGEST_ROOT).any() for polynomial in polynomials):
             return np.inf
-        variance = np.square(lfilter(*polynomials, centred)).mean()
+        variance = np.square(residuals(polynomials, centred)).mean()
         return len(centred) * np.log(variance + 1e-30) + 2 * sum(map(len, polynomials))
 
-    ar, ma = min(candidates, key=aic)
+    # The forecast is the return that would leave no residual, so it weighs past returns as a residual does.
+    weights = -residuals(min(candidates, key=aic), np.eye(1, _MEMORY)[0])[:0:-1]
 
     def forecast(now: Past) -> float:
-        # If the next return equalled the drift, its residual would be minus the forecast.
-        recent = np.append(np.diff(now.log_prices[-_MEMORY:]) - drift, 0)
-        return drift - lfilter(ar, ma, recent)[-1]
+        prices = now.log_prices[-_MEMORY:]
+        return drift + (weights[1 - len(prices) :] * (prices[1:] - prices[:-1] - drift)).sum()
 
     return forecast
+
+
+def estimates(values: Floats) -> list[Polynomials]:
+    """One for each of `ORDERS`, by Hannan and Rissanen's regressions.
+
+    Those are as good as maximum likelihood here, and a hundred times as fast. A long autoregression stands in for
+    the shocks, which cannot be seen.
+    """
+    longest = int(np.log(len(values)) ** 2)
+    sums = np.array([(values[lag:] * values[: len(values) - lag]).sum() for lag in range(longest + 1)])
+    shocks = np.convolve(values, np.append(1, -solve_toeplitz(sums[:-1], sums[1:])), "valid")
+    found = []
+    for p, q in ORDERS:
+        rows = len(shocks) - q if q else len(values) - p
+        lagged = np.hstack([_lags(values, p)[-rows:], _lags(shocks if q else values, q)[-rows:]])
+        # On a mostly flat price some orders have no unique fit. They get the smallest, and AIC drops them.
+        weights = np.linalg.lstsq(lagged, values[-rows:])[0]
+        found.append((np.append(1, -weights[:p]), np.append(1, weights[p:])))
+    return found
+
+
+def residuals(polynomials: Polynomials, values: Floats) -> Floats:
+    """The shocks that explain the values, taking all before the first to be zero."""
+    ar, ma = polynomials
+    bands = np.repeat(ma[:, None], len(values), axis=1)
+    return solve_banded((len(ma) - 1, 0), bands, np.convolve(values, ar)[: len(values)])
+
+
+def _lags(values: Floats, count: int) -> Floats:
+    """For each value that has this many before it, those, the latest first."""
+    return sliding_window_view(values[:-1], count)[:, ::-1]

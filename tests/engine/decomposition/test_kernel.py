@@ -21,10 +21,10 @@ GUARD = 12345.678
 
 def sift(rows, scratch, sifts, budget=10**9):
     compile_kernel(Progress())
-    rows, totals, cursor = rows.copy(), np.zeros((4, rows.shape[1])), np.zeros(3, np.int64)
+    rows, totals, cursor = rows.copy(), np.zeros((1, 4, rows.shape[1])), np.zeros(3, np.int64)
     while not sift_rows(rows, totals, sifts, scratch, cursor, budget):
         pass
-    return np.vstack([rows, totals])
+    return np.vstack([rows, totals[0]])
 
 
 @pytest.mark.parametrize("sifts", [0, 10])

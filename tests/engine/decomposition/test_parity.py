@@ -63,9 +63,7 @@ def test_both_sifters_give_the_same_components(walk, method, sifts):
 def test_both_sifters_give_the_same_tails(walk, method):
     logs = np.log(walk(62))
     fast, reference = (
-        window_tails(
-            logs, 59, 60, 5, method, SiftSettings(trials=2, sifter=sifter), RunSettings(), Progress()
-        )
+        window_tails(logs, 59, 60, 5, method, SiftSettings(trials=2, sifter=sifter), 0, Progress())
         for sifter in ("fast", "reference")
     )
     assert_same(fast, reference, logs)

@@ -16,10 +16,11 @@ def logs(walk):
     return np.log(walk(150))
 
 
-def tails(logs, method, first=WINDOW - 1, threads=1, progress=None, **sift):
+def tails(logs, method, first=WINDOW - 1, progress=None, **sift):
     settings = SiftSettings(**{"trials": 10, **sift})
-    run = RunSettings(threads=threads)
-    return window_tails(logs, first, WINDOW, DEPTH, method, settings, run, progress or Progress())
+    return window_tails(
+        logs, first, WINDOW, DEPTH, method, settings, RunSettings().seed, progress or Progress()
+    )
 
 
 def test_slots_include_the_trend():
@@ -53,12 +54,13 @@ def test_bars_outside_the_window_change_no_bit(logs, method):
 
 
 @every_method
-def test_blocks_and_threads_change_no_bit(logs, method):
+def test_how_many_windows_are_sifted_at_once_changes_no_bit(logs, method, monkeypatch):
     at_once = tails(logs, method)
     blocks = [tails(logs[:stop], method, first) for first, stop in [(103, 104), (104, 117), (117, 150)]]
     assert np.array_equal(np.concatenate(blocks), at_once)
-    for threads in (2, 8):
-        assert np.array_equal(tails(logs, method, threads=threads), at_once)
+    for bars in (1, 5000):
+        monkeypatch.setattr("engine.decomposition.tails._BARS_AT_ONCE", bars)
+        assert np.array_equal(tails(logs, method), at_once)
 
 
 @pytest.mark.parametrize("method", ["eemd", "ceemdan"])
@@ -89,8 +91,8 @@ def test_a_window_that_starts_before_the_first_bar_is_refused(logs):
 def test_it_can_be_cancelled_and_reports_nothing(logs):
     news = []
     progress = Progress(lambda *report: news.append(report), news.append)
-    tails(logs, "eemd", threads=2, progress=progress)
+    tails(logs, "eemd", progress=progress)
     assert not news
     progress.cancelled.set()
     with pytest.raises(Cancelled):
-        tails(logs, "eemd", threads=2, progress=progress)
+        tails(logs, "eemd", progress=progress)

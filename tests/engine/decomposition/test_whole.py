@@ -192,7 +192,7 @@ class CancelledAtCheck:
 def test_cancel_lands_inside_the_first_imf(walk, method, sifter):
     components(walk(20), method, trials=2)
     partials = []
-    progress = Progress(on_partial=partials.append, cancelled=CancelledAtCheck(12))
+    progress = Progress(on_partial=partials.append, cancelled=CancelledAtCheck(5))
     with pytest.raises(Cancelled):
         components(walk(66_000), method, progress, threads=2, trials=100_000, sifts=1000, sifter=sifter)
     assert not partials

@@ -19,6 +19,12 @@ def test_worked_scores():
     assert plain.direction_accuracy is None
 
 
+def test_wilcoxon_counts_ties_and_equal_errors_as_scipy_does():
+    a, b = np.random.default_rng(1).integers(0, 6, (2, 60)).astype(float)
+    theirs = stats.wilcoxon(b, a, alternative="greater", method="asymptotic")
+    assert compare_pairs({"a": a, "b": b})[0].z == pytest.approx(theirs.zstatistic)
+
+
 def test_wilcoxon_favours_the_smaller_errors():
     random = np.random.default_rng(0)
     small, large = random.normal(0, 1, 80), random.normal(0, 2, 80)

@@ -27,7 +27,7 @@ def test_lags_of_a_flat_or_tiny_component():
     assert choose_lags(np.zeros(100)) == choose_lags(np.array([1.0, 2.0])) == 1
 
 
-def train_alone(hidden, inputs, targets, epochs):
+def train_alone(hidden, inputs, targets, epochs, patience):
     """One network through torch.nn, autograd and torch.optim.Rprop; its forecast for the last row."""
     network = torch.nn.Sequential(torch.nn.Linear(3, 4), torch.nn.Tanh(), torch.nn.Linear(4, 1))
     for parameter, values in zip(network.parameters(), (hidden[:, :-1], hidden[:, -1], 0, 0), strict=True):
@@ -39,18 +39,27 @@ def train_alone(hidden, inputs, targets, epochs):
         torch.nn.functional.mse_loss(network(x[:80]), y[:80]).backward()
         optimiser.step()
         tried.append((torch.nn.functional.mse_loss(network(x[80:]), y[80:]).item(), network(x[-1]).item()))
+        if len(tried) - 1 - tried.index(min(tried)) == patience:
+            break
     return min(tried)[1]
 
 
-def test_the_batch_trains_exactly_as_separate_torch_networks():
+@pytest.mark.parametrize(("noise", "patience"), [(0.1, 25), (0.5, 1), (0.5, 3)])
+def test_the_batch_trains_and_stops_exactly_as_separate_torch_networks(noise, patience):
     random = np.random.default_rng(2)
     inputs = random.normal(size=(100, 2, 3))
-    targets = np.sin(inputs).sum(axis=2) + random.normal(0, 0.1, (100, 2))
+    targets = np.sin(inputs).sum(axis=2) + random.normal(0, noise, (100, 2))
     start = Networks.untrained(2, 3, 4, 3, random)
-    batch = rprop.train(start, inputs, targets, Progress(), epochs=25, patience=25)
+    batch = rprop.train(start, inputs, targets, Progress(), epochs=25, patience=patience)
     alone = [
-        np.mean([train_alone(hidden, inputs[:, part], targets[:, part], 25) for hidden in start.hidden[part]])
+        np.mean(
+            [
+                train_alone(hidden, inputs[:, part], targets[:, part], 25, patience)
+                for hidden in start.hidden[part]
+            ]
+        )
         for part in range(2)
     ]
     assert batch.predict(inputs[-1]) == pytest.approx(alone, abs=1e-4)
-    assert batch.predict(inputs[-1]) == pytest.approx(targets[-1], abs=0.7)
+    if patience == 25:
+        assert batch.predict(inputs[-1]) == pytest.approx(targets[-1], abs=0.7)

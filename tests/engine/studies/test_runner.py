@@ -106,13 +106,13 @@ def test_a_new_week_costs_only_itself_and_equals_a_fresh_run(work, change, rows,
 
 
 def test_an_interrupted_run_goes_on_where_it_stopped(work):
-    def stop_half_way(done, doing):
-        if work["windows"] > 150:
+    def stop_half_way(update):
+        if len(update.outcome.walk.log_prices) > 180:
             raise Cancelled
 
     cache, request = ResultCache(), Request(SERIES, settings=QUICK)
     with pytest.raises(Cancelled):
-        run_studies(request, [OUTLOOK], Progress(stop_half_way, lambda _: None), cache)
+        run_studies(request, [OUTLOOK], Progress(on_partial=stop_half_way), cache)
     work.update(windows=0)
     resumed = run_studies(request, [OUTLOOK], Progress(), cache).result(OUTLOOK)
     assert 0 < work["windows"] < 150
