@@ -20,14 +20,16 @@ LABELS = {"1d": "Day", "1w": "Week", "1m": "Month", "3m": "3 months", "1y": "Yea
 SPANS = {"1d": "a day", "1w": "a week", "1m": "a month", "3m": "three months", "1y": "a year"}
 ODDS = {50: "1 in 2", 20: "1 in 5", 5: "1 in 20"}
 _DAYS_OF_PAST = {"1d": 14, "1w": 28, "1m": 75, "3m": 200, "1y": 730}
-_FEWEST_PAST_ROWS, _FEWEST_TELLING = 6, 20
+FEWEST_TELLING = 30
+"""A record of fewer separate outcomes says little either way."""
+_FEWEST_PAST_ROWS = 6
 _AHEAD = Column("Ahead", meaning="How far ahead of the latest price, on the calendar.")
 _RANGE = "The close on that date should land inside it this often."
 _DIP = "The chance that this is touched at some time before that date, not only at its end."
 _STANDINGS = {
     "As stated": "The record is within what luck allows.",
     "Plainly off": "The record misses by more than luck would explain, so trust this horizon less.",
-    "Too few": f"Under {_FEWEST_TELLING} separate periods say little either way.",
+    "Too few": f"Under {FEWEST_TELLING} separate periods say little either way.",
     "No record": "No outcome has come in since the risk model's numbers were fitted.",
 }
 
@@ -138,14 +140,14 @@ def _standing(held: Record) -> str:
         return "No record"
     if held.plainly_off:
         return "Plainly off"
-    return "As stated" if held.independent >= _FEWEST_TELLING else "Too few"
+    return "As stated" if held.independent >= FEWEST_TELLING else "Too few"
 
 
 def record_in_words(horizon: HorizonRisk) -> str:
     if not (held := horizon.held) or not held.outcomes:
         return "These ranges have no record here yet: they rest on how other markets behave."
     share, outcomes = f"{held.ranges[80].share:.0%}", counted(held.independent, "separate period")
-    if held.independent < _FEWEST_TELLING:
+    if held.independent < FEWEST_TELLING:
         return f"Its 80% range has held {share} of the time, but that rests on only {outcomes}."
     return f"Its 80% range has held {share} of the time, over {outcomes}."
 

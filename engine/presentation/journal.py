@@ -18,7 +18,6 @@ _MEANINGS = verdicts.MEANINGS | {
     "Void": "The price that it started from turned out not to be the final close, so it never counts.",
     "Too late": "It was recorded when the outcome may already have been known, so it never counts.",
 }
-_FEWEST_TELLING = 30
 _FOR = Column("For", "date", "The close that it was about.")
 _RESULT = Column("Result", meaning="Whether the outcome lay inside the 80% range.")
 
@@ -38,7 +37,7 @@ def _ranges_finding(scored: Sequence[ScoredEntry]) -> str:
     return sentence(
         f"Of {counted(len(scored), 'range')} made in time, {held[80]} ended inside the 80% range "
         f"and {held[95]} inside the 95%.",
-        "That is too few to judge by." if _independent(scored) < _FEWEST_TELLING else "",
+        "That is too few to judge by." if _independent(scored) < horizons.FEWEST_TELLING else "",
     )
 
 
@@ -107,7 +106,7 @@ def _finding(journal: Sequence[ScoredEntry]) -> str:
         held, right = sum(bool(each.held(80)) for each in scored), sum(bool(each.right) for each in scored)
         return (
             f"Of {counted(len(scored), 'outlook')} made in time, {held} ended inside the 80% range and {right} had "
-            f"the direction right.{' That is too few to judge by.' if len(scored) < _FEWEST_TELLING else ''}"
+            f"the direction right.{' That is too few to judge by.' if len(scored) < horizons.FEWEST_TELLING else ''}"
         )
     if waiting := [each for each in journal if each.status == "waiting" and not each.skipped]:
         due = waiting[0].entry.due.replace("T", " ")

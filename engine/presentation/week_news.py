@@ -6,12 +6,12 @@ from datetime import date
 from typing import Literal, get_args
 
 from engine.presentation.formats import counted, format_value, sentence
+from engine.presentation.horizons import FEWEST_TELLING
 from engine.presentation.portfolio_words import cash, listed, short
 from engine.studies.week import Held, Move, PortfolioWeek, SeriesWeek, Week, WeekRow
 
 AlertKind = Literal["range", "level", "question", "left-out", "stale", "problem"]
 """In order of urgency."""
-_FEWEST_TELLING = 30
 
 
 @dataclass(frozen=True)
@@ -108,7 +108,7 @@ def record_in_words(held: Held) -> str:
     return sentence(
         f"The journal has checked {counted(held.scored, 'outcome')}: {held.in80 / held.scored:.0%} ended inside "
         f"the 80% range, and {held.in95 / held.scored:.0%} inside the 95% range.",
-        "That is too few weeks to judge by." if held.dates < _FEWEST_TELLING else "",
+        "That is too few weeks to judge by." if held.dates < FEWEST_TELLING else "",
     )
 
 
