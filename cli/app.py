@@ -16,6 +16,8 @@ _EachSeries = Annotated[
         help="Price files, files of several series, or folders. Without any, the samples are used.",
     ),
 ]
+# These commands use each file's own rows, so they have no size of bar to choose.
+_OWN_ROWS = "bars.start,end,dated_by,never_shuts,last_bar_complete"
 _Holdings = Annotated[
     list[Path] | None,
     typer.Argument(
@@ -146,7 +148,7 @@ def report(
     reports.report(given, out, reality, audited)
 
 
-@command(app, "outlook.level bars", files=_Holdings)
+@command(app, f"outlook.level {_OWN_ROWS}", files=_Holdings)
 def portfolio(
     given: Arguments,
     prices: Annotated[
@@ -184,7 +186,7 @@ def portfolio(
     portfolios.portfolio(given, prices or [], rates or [], currency, pairs or [], history, out)
 
 
-@command(app, "bars", files=_EachSeries)
+@command(app, _OWN_ROWS, files=_EachSeries)
 def compare(
     given: Arguments,
     against: Annotated[

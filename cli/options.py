@@ -74,12 +74,12 @@ def command(
 ) -> Callable[[Command], Command]:
     """Add a command with the shared options, which reach it as its first parameter.
 
-    `groups` names the groups of `Settings` whose fields it takes, or single fields as in "forecast.protocol".
+    `groups` names the groups of `Settings` whose fields it takes, or some fields as in "bars.start,end".
     """
     offered: dict[str, tuple[type[Group], list[str]]] = {}
     for key, _, only in (group.partition(".") for group in groups.split()):
         kind = type(getattr(Settings(), key))
-        offered[key] = kind, [only] if only else list(kind.model_fields)
+        offered[key] = kind, only.split(",") if only else list(kind.model_fields)
     if "costs" in offered:  # A flat fee is set against the holding.
         offered.setdefault("outlook", (OutlookSettings, ["holding"]))
     offered["choices"] = ImportChoices, list(ImportChoices.model_fields)
