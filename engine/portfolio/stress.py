@@ -16,6 +16,8 @@ CRISES = {
     "2022": ("2022-01-03", "2022-10-12"),
 }
 """Each from the S&P 500's highest close to its lowest."""
+LEAST_PRICED = 0.2
+"""Of the money at risk. With less, a crisis would be mostly stand-ins, which fall less than real prices did."""
 _SPANS = {"worst_week": 7, "worst_month": 31}
 _PEAKS_AT_ONCE = 256
 
@@ -39,7 +41,7 @@ def replays(
 ) -> tuple[Replay, ...]:
     """The matrices are (days, holdings). What the weights leave of 1 is cash, which counts as covered.
 
-    A crisis needs one holding that is `priced`, so that short exchange rates hide none of the prices' falls.
+    A crisis needs enough of the money at risk to be `priced`. Short exchange rates hide none of the prices' falls.
     """
     found = []
     # The mix's own worst is not looked for in years that are mostly stand-ins.
@@ -47,7 +49,8 @@ def replays(
     own = _own_worst(days[first:], prices[first:], weights) if first < len(days) - 1 else ()
     for name, start, end in [*((name, first + a, first + b) for name, a, b in own), *_crises(days)]:
         loss, known = float(weights @ (1 - prices[end] / prices[start])), real[start] & real[end]
-        if end > start and (name not in CRISES or (priced[start] & priced[end]).any()):
+        reached = np.abs(weights) @ (priced[start] & priced[end]) >= LEAST_PRICED * np.abs(weights).sum()
+        if end > start and (name not in CRISES or reached):
             covered = float(np.clip(1 - np.abs(weights[~known]).sum(), 0, 1))
             found.append(Replay(name, days[start], days[end], loss, loss * value, covered))
     return tuple(found)

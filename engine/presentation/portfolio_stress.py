@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.portfolio.stress import CRISES, Replay
+from engine.portfolio.stress import CRISES, LEAST_PRICED, Replay
 from engine.presentation.charts import BarChart, BarRow
 from engine.presentation.formats import format_value, sentence
 from engine.presentation.portfolio_words import cash, listed, money_kind, money_label, moves, percent
@@ -38,11 +38,15 @@ def stress(result: PortfolioResult) -> Section:
         else "Today's mix would have lost nothing in any of these replays."
     )
     missed = [name for name in CRISES if name not in {each.name for each in joint.stress}]
+    first, last = (str(day)[:10] for day in joint.past_days[[0, -1]])
+    thin = [name for name in missed if first <= CRISES[name][0] and CRISES[name][1] <= last]
+    missed = [name for name in missed if name not in thin]
     note = sentence(
         _doubt(worst, joint.stress),
         "Each replay buys today's mix at its start and holds it to its end. The future can be worse.",
-        f"The prices do not reach {listed([_LABELS[name].split(', ')[-1] for name in missed])}."
-        if missed
+        f"The prices do not reach {_years(missed)}." if missed else "",
+        f"Under {percent(LEAST_PRICED)} of the money at risk had prices in {_years(thin)}, too little to replay."
+        if thin
         else "",
     )
     figures = [
@@ -97,6 +101,10 @@ def stress(result: PortfolioResult) -> Section:
         Table("Replays", columns, rows, id="stress"),
     ]
     return Section("stress", "Stress", finding, blocks)
+
+
+def _years(crises: Sequence[str]) -> str:
+    return listed([_LABELS[name].split(", ")[-1] for name in crises])
 
 
 def _doubt(worst: Replay, replays: Sequence[Replay]) -> str:

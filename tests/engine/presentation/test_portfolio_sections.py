@@ -121,3 +121,11 @@ def test_a_what_if_shows_what_saving_it_would(result):
     before, after = (joint.risk.horizons["1m"] for joint in (result.joint, saved))
     assert losses.rows[2][1:3] == pytest.approx((before.dips[-1] - 10_000, after.dips[-1] - 10_000))
     assert shortfalls.rows[2][3] == pytest.approx(after.shortfall - before.shortfall)
+
+
+@pytest.mark.parametrize(("old_units", "replayed"), [(1, False), (5, True)])
+def test_a_crisis_is_not_replayed_on_a_sliver_of_the_money(old_units, replayed):
+    result = studied(held("Old", old_units, 1), held("Young", 9, 2, rows=slice(200, None)), cash(9000))
+    assert ("2020-03" in [each.name for each in result.joint.stress]) == replayed
+    note = sections(result, TODAY)[3].shown("page", Prose)[0].text
+    assert ("had prices in March 2020, too little" in note) != replayed
