@@ -31,7 +31,7 @@ _FATES = {
     "note": "a note, not counted",
     "other table": "another table, not counted",
 }
-_ALWAYS_TOLD = ("jump", "hundredths", "other-price")
+_ALWAYS_TOLD = ("jump", "hundredths", "other-price", "other-currency")
 
 
 def portfolio(

@@ -89,9 +89,11 @@ def are_periods(one: PriceSeries, other: PriceSeries) -> bool:
 
 
 def joint_origin(*origins: Origin) -> Origin:
-    """The first file's, which should be the newest. A pasted table or an unnamed symbol erases nothing."""
+    """The first file's, which should be the newest. A pasted table or an unnamed symbol or currency erases nothing."""
     symbol = next((origin.symbol for origin in origins if origin.symbol), "")
-    return replace(max(origins, key=lambda origin: (bool(origin.file), bool(origin.columns))), symbol=symbol)
+    currency = next((origin.currency for origin in origins if origin.currency), "")
+    fullest = max(origins, key=lambda origin: (bool(origin.file), bool(origin.columns)))
+    return replace(fullest, symbol=symbol, currency=currency)
 
 
 def _letters(text: str) -> str:

@@ -34,6 +34,8 @@ class Origin:
     """The ticker or instrument that the file's content names, if it names one."""
     columns: dict[str, str] = field(default_factory=dict)
     """For each role, such as "date" or "close", the title of the column that was read."""
+    currency: str = ""
+    """The code or sign that the file gives its prices outside the columns' titles, as it is written there."""
 
 
 @dataclass(frozen=True, eq=False)

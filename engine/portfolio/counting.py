@@ -2,9 +2,11 @@
 
 Units mean something only beside the prices at which they were counted, so a few of those are kept with them.
 When the same rows later show other prices, the units change by the inverse, and the worth stays what it was.
+That holds only for a split after the day of counting, so one that may have come before it is left to the user.
 """
 
 from dataclasses import dataclass, replace
+from datetime import date
 from typing import Self
 
 import numpy as np
@@ -20,6 +22,7 @@ _COMMON_SPLITS = (3 / 2, 2, 3, 4, 5, 10, 20, 50, 100)
 _RARE_SPLITS = (*_SMALL_SPLITS, 7 / 6, 6 / 5, 5 / 4, 4 / 3, 7 / 5, 5 / 3, 7 / 4, 5 / 2)
 # All in logarithms.
 _ROUNDING, _NOISE, _LARGEST_DIVIDEND = 5e-4, 0.01, 0.15
+_SECOND = np.timedelta64(1, "s")
 _DIVIDENDS_A_YEAR = 0.12
 """Income funds pay that much, and are commoner than the small splits that it could hide."""
 
@@ -35,6 +38,12 @@ class Count:
     """The time of the series' last row."""
     factor: float = 1.0
     """Today's units for each one counted."""
+    given_on: str = ""
+    """The day on which the user gave the units, if the prices then ended before it."""
+    caught_up: bool = False
+    """The prices have since reached that day without a rescaling."""
+    in_doubt: bool = False
+    """The units may have been given after the split that `factor` stands for, and so need no multiplying."""
 
     @classmethod
     def of(cls, series: PriceSeries, jumps: JumpAnswers) -> Self:
@@ -45,13 +54,19 @@ class Count:
         }
         return cls(rows, str(series.times[-1]))
 
+    def given(self, day: date) -> Self:
+        """For units that are held on this day."""
+        weekday = np.busday_offset(np.datetime64(day), 0, "backward")
+        return replace(self, given_on=str(weekday)) if np.datetime64(self.last) < weekday else self
+
     def following(self, series: PriceSeries, jumps: JumpAnswers) -> Self:
         """In step with the series as it is now."""
         times, values = _rows(series, jumps)
         then, last = np.array(list(self.rows.values())), series.times[-1]
         _, ours, theirs = np.intersect1d(np.array(list(self.rows), times.dtype), times, return_indices=True)
         if not len(ours):
-            return replace(self.of(series, jumps), factor=self.factor)
+            fresh = self.of(series, jumps)
+            return replace(self, rows=fresh.rows, last=fresh.last)
         scales, repairs = (then[ours] / values[theirs]).T
         # The latest close alone may have been revised.
         scale = 1.0 if scales[-1] == 1 else float(np.median(scales[-3:]) if len(scales) > 2 else scales[0])
@@ -60,9 +75,27 @@ class Count:
         now = then / [scale, repairs[-1]]
         now[ours] = values[theirs]
         rows = dict(zip(self.rows, map(tuple, now.tolist()), strict=True))
-        return replace(
-            self, rows=rows, last=str(last), factor=factor if abs(np.log(factor)) > _NOISE else 1.0
+        followed = replace(self, rows=rows, last=str(last), factor=1.0 if _is_one(factor) else factor)
+        return followed._judged(series, times, values) if self.given_on else followed
+
+    def _judged(self, series: PriceSeries, times: np.ndarray, values: Floats) -> Self:
+        """With whether the rescaling so far may lie between the prices at the counting and the units' own day."""
+        counted_at, given_on = np.datetime64(max(self.rows)), np.datetime64(self.given_on)
+        rows = (np.searchsorted(times, [counted_at, given_on + DAY - _SECOND], side="right") - 1).clip(min=0)
+        # Splits that the rows themselves show, and so date: those since the counting, and those since that day.
+        since, later = series.quoted_close[np.searchsorted(series.times, times[rows])] / values[rows].prod(
+            axis=1
         )
+        dated_between, undated = not _is_one(since / later), not _is_one(self.factor / since)
+        caught_up = not dated_between and (self.caught_up or (times[-1] >= given_on and not undated))
+        between = dated_between or (undated and not caught_up)
+        # Prices that went back, as when an update is undone, are from before the units beyond doubt.
+        in_doubt = self.factor != 1 and between and times[-1] >= counted_at
+        return replace(self, caught_up=bool(caught_up), in_doubt=bool(in_doubt))
+
+
+def _is_one(ratio: float) -> bool:
+    return bool(abs(np.log(ratio)) <= _NOISE)
 
 
 def _rows(series: PriceSeries, jumps: JumpAnswers) -> tuple[np.ndarray, Floats]:

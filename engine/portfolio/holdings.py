@@ -62,3 +62,5 @@ class Holdings:
     rows: tuple[RowReading, ...]
     columns: dict[str, str]
     """For each role, such as "symbol" or "units", the title of the column read. Empty without a header."""
+    valued_in: str = ""
+    """The currency of its values, if they name just one. Prices that name none are likely to be in it too."""

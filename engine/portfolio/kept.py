@@ -28,7 +28,7 @@ class KeptHolding:
     given: Holding
     """With its units as they were counted."""
     count: Count | None = None
-    """None without a series."""
+    """None without a series, and until its prices have been looked at."""
     revision: int = -1
     """Of the series, when the count last followed it."""
     purchase: Purchase | None = None
@@ -38,11 +38,20 @@ class KeptHolding:
         return self.count.factor if self.count else 1.0
 
     @property
+    def in_doubt(self) -> bool:
+        """Its units may be from before a split or from after it."""
+        return bool(self.count and self.count.in_doubt and self.given.units)
+
+    @property
+    def units_if_split(self) -> float:
+        return float(f"{self.given.units * self.factor:.12g}")
+
+    @property
     def holding(self) -> Holding:
-        """With its units at today's prices."""
-        if self.factor == 1:
+        """With its units at today's prices, or as they were given while that is in doubt."""
+        if self.factor == 1 or self.in_doubt:
             return self.given
-        return replace(self.given, units=float(f"{self.given.units * self.factor:.12g}"))
+        return replace(self.given, units=self.units_if_split)
 
 
 @dataclass(frozen=True)

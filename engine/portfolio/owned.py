@@ -45,7 +45,7 @@ class Holding:
     series_id: int | None = None
     cash: bool = False
     currency: str = ""
-    """Of the cash, or of the price until there is a series, which then has its own. Empty is the home currency."""
+    """Of the cash, or of the price until there is a series, which then has its own. For cash, empty is the home one."""
     amount: float = 0.0
     """Money that becomes units as soon as there is a price and a rate."""
     amount_currency: str = ""
@@ -56,6 +56,8 @@ class Holding:
     """In its table, if any. It values nothing, but shows whether the series is in pence."""
     source: LedgerCopy | None = None
     """The file that it came from, whose next copy replaces it."""
+    short: bool = False
+    """More was sold than bought. It has no units, and is there only to be named as left out."""
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,7 @@ _EXCHANGES = {
 _BY_SUFFIX = {suffix: code for code, suffixes in _EXCHANGES.items() for suffix in suffixes.split()}
 # Of all the codes, many are also tickers or words: AMD, COP, ALL.
 _CODES = "|".join([*_EXCHANGES, "GBP", "GBp", "ILS", "IRR", "RUB", "ZAR"])
-_SIGNS = {"€": EURO, "£": "GBP", "₹": "INR", "US$": "USD"}
+_SIGNS = {"€": EURO, "£": "GBP", "₹": "INR", "US$": "USD", "R$": "BRL", "₺": "TRY", "₩": "KRW", "₽": "RUB"}
 
 
 def rate_pair(name: str, origin: Origin) -> Pair | None:
@@ -52,26 +52,32 @@ def rate_pair(name: str, origin: Origin) -> Pair | None:
     return pair if pair and pair.base != pair.quote else None
 
 
-def stated_currency(name: str, origin: Origin) -> str:
-    """From a pair such as EURUSD or BTC-USD, or a column such as "Close (GBp)". Empty if there is neither."""
-    if pair := rate_pair(name, origin):
-        return pair.quote
+def written_currency(origin: Origin) -> str:
+    """From a column's title such as "Close (GBp)", or else from what the file says beside its prices."""
     title = origin.columns.get("close", "")
     found = re.findall(rf"(?<![A-Za-z])(?:{_CODES})(?![A-Za-z])", title) if title != origin.symbol else []
     found += [code for sign, code in _SIGNS.items() if sign in title]
-    found = found or [
-        coin[1]
-        for each in _names(name, origin)
-        if (coin := re.match(rf"[A-Z]{{2,5}}[-/_]?({_CODES})T?\b", each))
-    ]
+    return _only(found or [_SIGNS.get(origin.currency, origin.currency)] * bool(origin.currency))
+
+
+def stated_currency(name: str, origin: Origin) -> str:
+    """The same, or from a pair such as EURUSD or BTC-USD. Empty if nothing says."""
+    if pair := rate_pair(name, origin):
+        return pair.quote
+    coins = (re.match(rf"[A-Z]{{2,5}}[-/_]?({_CODES})T?\b", each) for each in _names(name, origin))
+    return written_currency(origin) or _only([coin[1] for coin in coins if coin])
+
+
+def usual_currency(name: str, origin: Origin) -> str:
+    """That of most prices on the exchange in a symbol such as SAP.DE, or with a bare $. Some are in another."""
+    suffixes = (re.match(r"[\w&-]+\.([A-Z]{1,2})(?![A-Z.])", each.upper()) for each in _names(name, origin))
+    codes = (_BY_SUFFIX[found[1]] for found in suffixes if found and found[1] in _BY_SUFFIX)
+    return next(codes, "USD" if origin.currency == "$" else "")
+
+
+def _only(found: list[str]) -> str:
     codes = {known_code(code) or "" for code in found}
     return codes.pop() if len(codes) == 1 else ""
-
-
-def exchange_currency(name: str, origin: Origin) -> str:
-    """That of most prices on the exchange in a symbol such as SAP.DE. Some funds are quoted in another."""
-    suffixes = (re.match(r"[\w&-]+\.([A-Z]{1,2})(?![A-Z.])", each.upper()) for each in _names(name, origin))
-    return next((_BY_SUFFIX[found[1]] for found in suffixes if found and found[1] in _BY_SUFFIX), "")
 
 
 def _names(name: str, origin: Origin) -> tuple[str, ...]:

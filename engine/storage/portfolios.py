@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -102,14 +102,17 @@ class PortfolioStore:
         values = (id, entry.made, str(entry.recorded.date()), seal(_ENTRY, entry))
         self._write("INSERT OR REPLACE INTO portfolio_journal VALUES (?, ?, ?, ?)", values)
 
-    def series(self) -> dict[int, SeriesHeading]:
-        """By id, with the removed ones that can still come back."""
+    def series(self, known: Mapping[int, SeriesHeading] | None = None) -> dict[int, SeriesHeading]:
+        """By id, with the removed ones that can still come back. One `known` at its revision is not read again."""
         with reading(self.path) as connection:
-            query = """SELECT id, name, revision, removed, rows FROM series
-                JOIN prices ON series_id = id AND position = 0 ORDER BY id"""
             headings = {}
-            for id, name, revision, removed, rows in connection.execute(query):
-                origin, findings = unpack_heading(rows)
+            query = "SELECT id, name, revision, removed FROM series ORDER BY id"
+            for id, name, revision, removed in connection.execute(query).fetchall():
+                if (earlier := (known or {}).get(id)) and earlier.revision == revision:
+                    headings[id] = replace(earlier, removed=bool(removed))
+                    continue
+                query = "SELECT rows FROM prices WHERE series_id = ? AND position = 0"
+                origin, findings = unpack_heading(connection.execute(query, (id,)).fetchone()[0])
                 headings[id] = SeriesHeading(id, name, revision, bool(removed), origin, CREDIT in findings)
             return headings
 
@@ -124,10 +127,11 @@ class PortfolioStore:
         with reading(self.path) as connection:
             return {id: unseal(_TEXT, code) for id, code in connection.execute("SELECT * FROM currencies")}
 
-    def set_currency(self, series_id: int, code: str) -> None:
+    def set_currencies(self, codes: Mapping[int, str]) -> None:
+        """By series. An empty code takes back the choice."""
         with transaction(self.path, writing=True) as connection:
-            connection.execute("DELETE FROM currencies WHERE series_id = ?", (series_id,))
-            _adopt(connection, {series_id: code} if code else {})
+            connection.executemany("DELETE FROM currencies WHERE series_id = ?", [(id,) for id in codes])
+            _adopt(connection, {id: code for id, code in codes.items() if code})
 
     def pairings(self) -> dict[str, int]:
         with reading(self.path) as connection:

@@ -94,6 +94,8 @@ class Workspace:
     path: Path
     saved_here: dict[int, int] = field(default_factory=dict, compare=False)
     """The revision at which this object last saved each series. Any later one is another window's."""
+    worked_out: dict[int, Any] = field(default_factory=dict, compare=False, repr=False)
+    """By series, what portfolios have made of it. `WorkspaceQuotes` keeps each until that series is saved again."""
 
     @classmethod
     def open(cls, path: Path, create: bool = False) -> Self:

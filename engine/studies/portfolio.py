@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass
 from datetime import date
+from typing import Literal
 
 from engine.market.bars import Bars
 from engine.portfolio.assets import Asset, DatedRate
 from engine.portfolio.joint import Portfolio, prepare
 from engine.portfolio.rates import Rate
 from engine.portfolio.results import PortfolioRisk
+
+Lack = Literal["prices", "currency", "rate", "units", "other"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,6 +34,7 @@ class LeftOut:
     name: str
     reason: str
     """With how to add it."""
+    lacks: Lack = "other"
 
 
 @dataclass(frozen=True, eq=False)

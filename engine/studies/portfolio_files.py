@@ -15,12 +15,13 @@ from engine.market.reading.choices import ImportChoices
 from engine.market.reading.several import Listed, answering, list_series
 from engine.market.series import Finding, PriceSeries
 from engine.portfolio.assets import DatedRate, Quotes
-from engine.portfolio.currencies import currency_code, whole_currency
+from engine.portfolio.currencies import CENTS, currency_code, whole_currency
 from engine.portfolio.holdings import Holdings, Position, RowReading
 from engine.portfolio.matching import Match, match_holdings, parse_pairs, require_matched, wanted_names
 from engine.portfolio.performance.files import is_performance_file
 from engine.portfolio.performance.ledger import Held, read_ledger
 from engine.portfolio.positions.reader import read_holdings
+from engine.portfolio.quoting import usual_currency, written_currency
 from engine.portfolio.rates import MissingRate, Rate, RateSource, Route, find_rate, fixed_rate, rate_sources
 from engine.portfolio.stated import price_doubt, quoted_in
 from engine.progress import Progress
@@ -188,6 +189,35 @@ def _require_prices(matches: Sequence[Match], given: Sequence[Listed]) -> None:
     require_matched(matches)
 
 
+def _price_currency(position: Position, home: str, series: PriceSeries) -> tuple[str, Finding | None]:
+    """A row that names no currency is in the home one. Where its series seems not to be, the user is told."""
+    given, price = position.currency or home, position.stated_price or 0
+    written = written_currency(series.origin)
+    counts = position.currency or whole_currency(written)[0] == whole_currency(home)[0]
+    code = (
+        quoted_in(written if counts else "", position.currency, home, price, series.quoted_close[-1]) or home
+    )
+    if doubt := price_doubt(price, given, code, series):
+        return code, doubt
+    likely = written or usual_currency(series.name, series.origin)
+    if code != given:
+        message = (
+            f"The file of {series.name} says that its prices are in {code}, so they are not taken as {given}."
+        )
+    elif (
+        code
+        and likely not in ("", code)
+        and (not position.currency or (likely == CENTS.get(code) and not price))
+    ):
+        message = (
+            f"It counts in {code}, but the prices of {series.name} seem to be in {likely}. "
+            f"If so, write {likely} in the table's Currency column."
+        )
+    else:
+        return code, None
+    return code, Finding("other-currency", None, message)
+
+
 @contextmanager
 def _blaming(name: str) -> Iterator[None]:
     try:
@@ -234,12 +264,13 @@ class _Market:
         counted_in = position.value_currency or currency
         if offer:
             series, bars = self._bars(position, offer)
-            currency, changed = quoted_in(position, currency, series)
-            found = (changed or price_doubt(position, series), *bars.findings)
+            currency, doubt = _price_currency(position, self._home, series)
+            found = (doubt, *bars.findings)
             self.findings += [(position.title, each) for each in found if each]
             if position.value:
                 price = Quotes.of_prices(position.title, bars, self._files.bars.end).latest
-        rate = self._rate(currency)
+        with _blaming(position.title):
+            rate = self._rate(currency)
         bought = position.value * (self._rate(counted_in).route.latest / rate.route.latest) / price
         says_currency = isinstance(position, Held) and currency in position.title
         is_foreign_cash = position.cash and currency != self._home and not says_currency

@@ -1,9 +1,11 @@
 """Changes to a portfolio that are being tried out. Nothing here is saved."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal, Self
 
+from engine.errors import InputError
 from engine.portfolio.assets import Asset
 from engine.portfolio.results import WhatIf
 from engine.studies.portfolio import PortfolioResult, Priced, assets_of
@@ -52,6 +54,22 @@ class Draft:
             self, holdings=(*self.holdings, holding), added=(*self.added, replace(asset, rate=rate))
         )
 
+    def carried_to(self, result: PortfolioResult, load: Callable[[Priced], Priced]) -> "Draft":
+        """The same changes to a newer result. A holding whose own units have changed meanwhile keeps those.
+
+        `load` gives an added series at its latest prices. One that can no longer be valued is dropped.
+        """
+        before = self.result.request.holdings
+        tried = {(_key(old), old.units): new.units for old, new in zip(before, self.holdings, strict=False)}
+        now = result.request.holdings
+        draft = Draft.of(result).with_units([tried.get((_key(each), each.units), each.units) for each in now])
+        held = set(map(_key, now))
+        for each in self.holdings[len(before) :]:
+            if _key(each) not in held:
+                with suppress(InputError):
+                    draft = draft.adding(replace(load(each), units=each.units))
+        return draft
+
     def balanced(self, by: Balance) -> Self:
         """The same money, shared among all that has units or has been added."""
         held = len(self.result.request.holdings)
@@ -67,3 +85,7 @@ class Draft:
     def _assets(self, units: Sequence[float]) -> tuple[Asset, ...]:
         pairs = zip((*self.result.prepared.assets, *self.added), units, strict=True)
         return tuple(replace(asset, units=count) for asset, count in pairs)
+
+
+def _key(holding: Priced) -> object:
+    return holding.series_id or (holding.name, holding.currency)

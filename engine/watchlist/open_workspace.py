@@ -124,9 +124,14 @@ class OpenWorkspace:
         just_updated = edit and edit.saved.revision == self._updated_at and edit.saved.id not in self.unsaved
         return "the update" if just_updated else ""
 
+    @property
+    def also_undone(self) -> Callable[[], None] | None:
+        """The `also` of the offer that stands."""
+        return self._undo.also if self._undo else None
+
     def undoes(self, also: Callable[[], None]) -> bool:
         """Whether the offer that came with `also` still stands."""
-        return bool(self._undo and self._undo.also is also)
+        return self.also_undone is also
 
     def undo(self) -> None:
         if self._undo:
@@ -237,8 +242,11 @@ class OpenWorkspace:
                 self._save(Edit(edit.saved, way_back(edit.request)))
             except StorageError as error:
                 errors.append(error)
-        if undo.also:
-            undo.also()
+        try:
+            if undo.also:
+                undo.also()
+        except StorageError as error:
+            errors.append(error)
         stays = self.selected_id in undo.ways_back
         self.select(self.selected_id if stays else next(reversed(undo.ways_back), self.selected_id))
         if errors:

@@ -25,12 +25,17 @@ from engine.watchlist.placing import Match, Placement, Target
 from engine.watchlist.portfolios import Portfolios
 from engine.watchlist.quotes import WorkspaceQuotes
 from engine.watchlist.revaluing import counted, unless_lacking
+from engine.watchlist.taking_back import Replaced
 
-__all__ = ["TakenIn", "is_performance_file", "take_in"]
+__all__ = ["NoPortfolio", "TakenIn", "is_performance_file", "take_in"]
 
 _UNWATCHED = Progress()
 # A file that is opened just as it changes in a linked folder would be added twice.
 _ONE_AT_A_TIME = Lock()
+
+
+class NoPortfolio(InputError):
+    """The file's portfolio was removed, or never made."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,8 @@ class TakenIn:
     added: tuple[int, ...] = ()
     """The series that are new."""
     holdings_changed: bool = False
+    replaced: tuple[Replaced, ...] = ()
+    """The portfolio, if it was saved."""
 
     @property
     def changed(self) -> bool:
@@ -55,24 +62,32 @@ def take_in(
     path: Path,
     progress: Progress = _UNWATCHED,
     on_placed: Callable[[Placement], None] = lambda _: None,
+    only_update: bool = False,
 ) -> TakenIn:
     """Add or update the file's series and its portfolio. A second call, or an older copy, changes nothing.
 
     `on_placed` hears of each series at once, so that a later failure or Cancel hides nothing that was saved.
+    With `only_update`, a file that has no portfolio here raises `NoPortfolio`.
     """
     reading, saving = progress.split(1, 1)
     ledger = read_ledger(path, reading)
     with _ONE_AT_A_TIME:
-        return _save(workspace, ledger, saving, on_placed)
+        return _save(workspace, ledger, saving, on_placed, only_update)
 
 
 def _save(
-    workspace: Workspace, ledger: Ledger, saving: Progress, on_placed: Callable[[Placement], None]
+    workspace: Workspace,
+    ledger: Ledger,
+    saving: Progress,
+    on_placed: Callable[[Placement], None],
+    only_update: bool,
 ) -> TakenIn:
     store = PortfolioStore(workspace.path)
     file, (id, revision, kept, last) = ledger.copy.file, _portfolio_of(store, ledger.copy)
     if kept and last and ledger.copy.is_older_than(last):
         return TakenIn(id, f"{file} is an older copy than the one in {kept.name}, so nothing was changed.")
+    if only_update and not kept:
+        raise NoPortfolio(f"{file} has no portfolio in this workspace.")
     if not (kept or ledger.held):
         raise InputError(f"{file} holds no securities and no cash.")
     placer, placed = _Placer(workspace), {}
@@ -92,6 +107,7 @@ def _save(
     )
     name = kept.name if kept else Path(file).stem.removesuffix(".xml").strip() or file
     checked(Owned(name, ledger.currency, tuple(each.given for each in holdings)))
+    earlier = kept
     if not kept:
         made = Portfolios(workspace).add(Owned(name, ledger.currency))
         id, revision, kept = made.id, made.revision, Kept(made.owned.name, ledger.currency, ())
@@ -100,7 +116,8 @@ def _save(
     is_due = differs or moved or copy != last
     if is_due and not store.save(id, revision, replace(kept, holdings=holdings), quotes.adopted):
         raise ChangedElsewhere.since(kept.name)
-    taken = TakenIn(id, "", tuple(placed.values()), tuple(placer.added), differs)
+    replaced = (Replaced(id, earlier, revision + 1),) if is_due else ()
+    taken = TakenIn(id, "", tuple(placed.values()), tuple(placer.added), differs, replaced)
     return replace(taken, news=_news(ledger, taken, kept.name, is_new=last is None))
 
 
@@ -135,7 +152,7 @@ class _Placer:
             placement = placing.accept(self._workspace, placement)
         self._free.pop(id := _series_id(placement), None)
         if id != own:
-            self._store.set_currency(id, held.currency)
+            self._store.set_currencies({id: held.currency})
             self._store.pair(key, id)
         return placement
 
@@ -193,7 +210,7 @@ def _holdings(
         elif held.units < 0:
             # Its risk cannot be measured, and this keeps it among what the portfolio says is left out.
             name = f"{held.name} (short {-held.units:,.10g})"
-            kept = KeptHolding(Holding(name, currency=held.currency, source=copy))
+            kept = KeptHolding(Holding(name, currency=held.currency, source=copy, short=True))
         elif placement := placed.get(held.name):
             kept = KeptHolding(replace(holding, series_id=(id := _series_id(placement))))
             # The file's units go with the file's prices. After a split, the stored ones may not have followed yet.

@@ -1,6 +1,7 @@
 """What users do to a workspace's portfolios. Any call may raise `StorageError` or another `InputError`."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC
@@ -12,10 +13,13 @@ from engine.errors import InputError
 from engine.market import clock
 from engine.market.bars import Bars
 from engine.market.labels import folded
-from engine.portfolio.currencies import currency_code
+from engine.portfolio.currencies import currency_code, whole_currency
 from engine.portfolio.holdings import Holdings, Position
 from engine.portfolio.kept import Kept, KeptHolding, checked
+from engine.portfolio.matching import Match
 from engine.portfolio.owned import Holding, Owned
+from engine.portfolio.rates import MissingRate
+from engine.portfolio.stated import price_doubt
 from engine.presentation.portfolio_journal import journal_section
 from engine.presentation.sections import Section
 from engine.settings import OutlookSettings
@@ -27,12 +31,25 @@ from engine.studies.sample import NAMES, SAMPLE_CASH, SAMPLE_PORTFOLIO, SAMPLE_U
 from engine.watchlist import placing
 from engine.watchlist.quotes import WorkspaceQuotes
 from engine.watchlist.rate_tables import add_rates
-from engine.watchlist.revaluing import counted, currency_of, in_step, series_of, units_for_amount
+from engine.watchlist.revaluing import (
+    NoCurrency,
+    NoPrices,
+    counted,
+    currency_of,
+    in_step,
+    series_of,
+    uncounted,
+    units_for_amount,
+    unless_lacking,
+)
 
 if TYPE_CHECKING:  # It loads the joint risk, which the window does not need at its start.
-    from engine.studies.portfolio import PortfolioRequest, PortfolioResult, Priced
+    from engine.studies.portfolio import Lack, PortfolioRequest, PortfolioResult, Priced
 
 __all__ = ["ListedPortfolio", "Portfolios", "Proposal", "StoredPortfolio", "UnitQuestion", "Watched"]
+
+_LACKS: dict[type, "Lack"] = {NoPrices: "prices", NoCurrency: "currency", MissingRate: "rate"}
+_UNITS_IN_DOUBT = "Its units may be from before a split or from after it. Say how many you hold."
 
 
 @dataclass(frozen=True)
@@ -52,10 +69,8 @@ class Watched:
     id: int
     name: str
     currency: str
-    """Empty while it is unset, which reads as each portfolio's home currency."""
+    """Empty while nothing says. A holding of it is then left out."""
     is_rate: bool
-    guessed: bool = False
-    """The currency is only the usual one of its exchange, so a holding's own comes first."""
 
 
 @dataclass(frozen=True)
@@ -66,11 +81,13 @@ class Proposal:
     how: Literal["name", "chosen", "cash", "ambiguous", "missing"]
     candidates: tuple[str, ...] = ()
     """The names of the rivals or near misses."""
+    price_doubt: str = ""
+    """Why the table's price does not fit the series, if it does not."""
 
 
 @dataclass(frozen=True)
 class UnitQuestion:
-    """After a split or rescaling. Until it is answered, the holding counts as `units_suggested`."""
+    """After a split or rescaling. Until it is answered, the holding counts as `units_suggested` or is left out."""
 
     holding: int
     """Its place in the portfolio."""
@@ -78,10 +95,12 @@ class UnitQuestion:
     units_now: float
     """As the user last gave them."""
     units_suggested: float
+    in_doubt: bool = False
+    """Either is as likely as the other, so the holding is left out."""
 
 
 class Portfolios:
-    """A workspace's portfolios. It holds no state, so any thread may call it."""
+    """A workspace's portfolios. It holds no state of its own, so any thread may call it."""
 
     def __init__(self, workspace: Workspace) -> None:
         self.workspace, self._store = workspace, PortfolioStore(workspace.path)
@@ -94,15 +113,20 @@ class Portfolios:
         revision, kept = self._kept(id)
         return StoredPortfolio(id, revision, kept.owned)
 
-    def add(self, owned: Owned) -> StoredPortfolio:
-        """A name that is taken gets a number."""
+    def add(self, owned: Owned, quickly: bool = False) -> StoredPortfolio:
+        """A name that is taken gets a number. For `quickly`, see `save`."""
         owned, quotes = checked(owned), WorkspaceQuotes(self.workspace)
-        holdings = tuple(counted(each, owned.currency, quotes) for each in owned.holdings)
+        holdings = tuple(
+            (uncounted if quickly else counted)(each, owned.currency, quotes) for each in owned.holdings
+        )
         kept = Kept(self._free_name(owned.name), owned.currency, holdings)
         return StoredPortfolio(self._store.add(kept, quotes.adopted), 0, kept.owned)
 
-    def save(self, stored: StoredPortfolio, owned: Owned) -> StoredPortfolio:
-        """Replace what was loaded or last saved as `stored`. Units left alone still follow their series."""
+    def save(self, stored: StoredPortfolio, owned: Owned, quickly: bool = False) -> StoredPortfolio:
+        """Replace what was loaded or last saved as `stored`. Units left alone still follow their series.
+
+        `quickly` reads no prices. Call `bring_in_step` soon after, so that new units follow a later split.
+        """
         owned, quotes = checked(owned), WorkspaceQuotes(self.workspace)
         revision, current = self._kept(stored.id)
         if revision != stored.revision:
@@ -113,7 +137,7 @@ class Portfolios:
 
         def keep(holding: Holding) -> KeptHolding:
             if not (same := untouched[_stake(holding)]):
-                return counted(holding, owned.currency, quotes)
+                return (uncounted if quickly else counted)(holding, owned.currency, quotes)
             each = same.pop(0)
             names = {field: getattr(holding, field) for field in ("name", "currency", "other_names")}
             return replace(each, given=replace(each.given, **names))
@@ -122,6 +146,10 @@ class Portfolios:
         if not self._store.save(stored.id, revision, kept, quotes.adopted):
             raise ChangedElsewhere.since(owned.name)
         return StoredPortfolio(stored.id, revision + 1, kept.owned)
+
+    def bring_in_step(self, id: int) -> None:
+        """Note the prices that new units go with, and follow any splits. It is slow."""
+        self._in_step(id, WorkspaceQuotes(self.workspace))
 
     def remove(self, id: int) -> None:
         """The latest removals can be undone; older ones are deleted."""
@@ -136,40 +164,43 @@ class Portfolios:
     def watched(self) -> list[Watched]:
         quotes = WorkspaceQuotes(self.workspace)
         return [
-            Watched(
-                id,
-                each.name,
-                code := quotes.currency(id),
-                bool(quotes.pair(id)),
-                code != quotes.firm_currency(id),
-            )
+            Watched(id, each.name, quotes.currency(id), bool(quotes.pair(id)))
             for id, each in quotes.watched.items()
         ]
 
-    def set_currency(self, series_id: int, code: str) -> None:
-        """An empty code takes back the choice."""
-        self._store.set_currency(series_id, code.strip() and currency_code(code))
+    def set_currencies(self, codes: Mapping[int, str]) -> None:
+        """By series. An empty code takes back the choice."""
+        if codes:
+            self._store.set_currencies(
+                {id: code.strip() and currency_code(code) for id, code in codes.items()}
+            )
 
     def request(self, id: int) -> "PortfolioRequest":
         """At the latest prices and rates. It is slow."""
         from engine.studies.portfolio import LeftOut, PortfolioRequest
 
         quotes = WorkspaceQuotes(self.workspace)
-        owned, priced, left_out = self._in_step(id, quotes).owned, [], []
-        for holding in owned.holdings:
+        kept, priced, left_out = self._in_step(id, quotes), [], []
+        for each in kept.holdings:
             try:
-                priced.append(_priced(holding, owned.currency, quotes))
+                valued = _priced(each.holding, kept.currency, quotes)
             except StorageError:
                 raise
             except InputError as error:
-                left_out.append(LeftOut(holding.name, str(error)))
-        return PortfolioRequest(owned.name, owned.currency, tuple(priced), tuple(left_out))
+                left_out.append(LeftOut(each.given.name, str(error), _LACKS.get(type(error), "other")))
+                continue
+            if each.in_doubt:
+                left_out.append(LeftOut(each.given.name, _UNITS_IN_DOUBT, "units"))
+            else:
+                priced.append(valued)
+        return PortfolioRequest(kept.name, kept.currency, tuple(priced), tuple(left_out))
 
-    def priced(self, series_id: int, home: str) -> "Priced":
-        """A watched series as a holding of no units."""
-        quotes = WorkspaceQuotes(self.workspace)
-        name = quotes.load(series_id).request.series.name
-        return _priced(Holding(name, series_id=series_id), currency_code(home), quotes)
+    def priced(self, series_id: int, home: str, currency: str = "") -> "Priced":
+        """A watched series as a holding of no units. `currency` is for one that has none, and is not saved."""
+        quotes, home = WorkspaceQuotes(self.workspace), currency_code(home)
+        quotes.bars(series_id)
+        quotes.adopt(series_id, currency, 0, home)
+        return _priced(Holding(quotes.series[series_id].name, series_id=series_id), home, quotes)
 
     def bars(self, series_id: int) -> Bars:
         return WorkspaceQuotes(self.workspace).bars(series_id)
@@ -177,10 +208,13 @@ class Portfolios:
     def proposed(self, holdings: Holdings, home: str) -> list[Proposal]:
         """One for each of the table's positions. Nothing is saved."""
         quotes, positions = WorkspaceQuotes(self.workspace), list(holdings.positions)
-        return [
-            Proposal(_holding(position, match.series, home, quotes), match.how, match.candidates)
-            for position, match in zip(positions, quotes.matches(positions), strict=True)
-        ]
+        pairs = zip(positions, quotes.matches(positions), strict=True)
+        return [_proposal(position, match, home, quotes) for position, match in pairs]
+
+    def proposed_with(self, position: Position, series_id: int | None, home: str) -> Proposal:
+        """A position with the series that the user has chosen for it, or with none."""
+        match = Match(position.title, "chosen" if series_id else "missing", series_id)
+        return _proposal(position, match, home, WorkspaceQuotes(self.workspace))
 
     def remember(self, name: str, series_id: int) -> None:
         """From now on a holding of this name, symbol or ISIN is paired with that series."""
@@ -247,8 +281,9 @@ class Portfolios:
             (0, OutlookSettings().holding),
         )
         amounts = {id: settings.outlook.holding for id, settings in self._store.settings().items()}
+        quotes = WorkspaceQuotes(self.workspace)
         return tuple(
-            Holding(names[id], series_id=id, amount=amount)
+            Holding(names[id], series_id=id, currency=quotes.currency(id), amount=amount)
             for id, amount in amounts.items()
             if amount not in untyped and id in names
         )
@@ -298,20 +333,38 @@ def _holding(position: Position, id: int | None, home: str, quotes: WorkspaceQuo
     if position.cash and value_currency == (currency or home):
         return Holding(position.title, position.units + position.value, None, True, currency or home)
     price = position.stated_price or 0.0
-    if id and not quotes.firm_currency(id):
+    if id:
         currency = quotes.currency_if_held(id, currency, price, home)
     names = tuple(name for name in position.names if name != position.title)
     amount = position.value, value_currency if position.value else ""
     return Holding(position.title, position.units, id, position.cash, currency, *amount, names, price)
 
 
+def _proposal(position: Position, match: Match, home: str, quotes: WorkspaceQuotes) -> Proposal:
+    holding, doubt = _holding(position, match.series, home, quotes), None
+    if match.series and holding.stated_price:
+        with unless_lacking():
+            in_table = position.currency or whole_currency(holding.currency)[0]
+            doubt = price_doubt(
+                holding.stated_price, in_table, holding.currency, quotes.bars(match.series).rows
+            )
+    message = doubt.message if doubt and doubt.kind == "other-price" else ""
+    return Proposal(holding, match.how, match.candidates, message)
+
+
 def _question(place: int, kept: KeptHolding) -> UnitQuestion:
-    given, now = kept.given.units, kept.holding.units
+    given, now = kept.given.units, kept.units_if_split
     how = f"divided by {kept.factor:.6g}" if kept.factor > 1 else f"multiplied by {1 / kept.factor:.6g}"
     text = (
         f"The prices of {kept.given.name} have been {how} since you counted {given:,.9g} units, as happens with a "
         f"split or spin-off. To keep its worth, it now counts as {now:,.9g} units. How many do you hold?"
     )
+    if kept.in_doubt:
+        text = (
+            f"The prices of {kept.given.name} have been {how}, as happens with a split. You gave {given:,.9g} units "
+            f"while they were out of date, so you now hold {now:,.9g} if the split came after your count, and "
+            f"{given:,.9g} if it came before. It is left out of the total until you say."
+        )
     if round(max(kept.factor, 1 / kept.factor)) == 100:
         text += " If the prices only went between pence and pounds, keep your units and change the currency."
-    return UnitQuestion(place, text, given, now)
+    return UnitQuestion(place, text, given, now, kept.in_doubt)

@@ -1,6 +1,6 @@
-"""The prices, currencies and exchange rates in a workspace, each read at most once."""
+"""The prices, currencies and exchange rates in a workspace. A series is read again only once it has changed."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 from engine.errors import InputError
@@ -9,14 +9,16 @@ from engine.market.jumps import UnansweredJumps
 from engine.market.labels import SeriesLabel, folded
 from engine.market.names import escaped
 from engine.market.series import PriceSeries
+from engine.portfolio.counting import Count
 from engine.portfolio.currencies import CENTS, Pair, whole_currency
 from engine.portfolio.holdings import Position
 from engine.portfolio.matching import Match, match_holdings
-from engine.portfolio.quoting import exchange_currency, rate_pair, stated_currency
+from engine.portfolio.quoting import rate_pair, stated_currency, usual_currency
 from engine.portfolio.rates import MissingRate, Rate, RateSource, find_rate
+from engine.portfolio.stated import quoted_in
 from engine.storage.database import StorageError
 from engine.storage.portfolios import PortfolioStore, SeriesHeading
-from engine.storage.workspace import Workspace
+from engine.storage.workspace import ChangedElsewhere, Workspace
 from engine.studies.selection import select_bars
 
 
@@ -26,20 +28,67 @@ class _UnusablePair(InputError):
         self.id = id
 
 
+@dataclass
+class _WorkedOut:
+    """What has been made of one revision of a series so far. Any thread may fill it in."""
+
+    heading: SeriesHeading
+    bars: Bars | str | None = None
+    """Or why it has none."""
+    count: Count | None = None
+    close: float | None = None
+
+
 class WorkspaceQuotes:
     """Made for one job, since it sees no later change."""
 
     def __init__(self, workspace: Workspace) -> None:
-        self._store = PortfolioStore(workspace.path)
+        self._store, self._shared = PortfolioStore(workspace.path), workspace.worked_out
         self.load = cache(workspace.load)
-        self.bars = cache(self._bars)
         self.rate = cache(self._rate)
         self.adopted: dict[int, str] = {}
         """Currencies that were settled in this job, for the caller to save."""
 
     @cached_property
     def series(self) -> dict[int, SeriesHeading]:
-        return self._store.series()
+        earlier = self._shared.copy()
+        headings = self._store.series({id: each.heading for id, each in earlier.items()})
+        for id in earlier.keys() - headings.keys():
+            self._shared.pop(id, None)
+        for id, heading in headings.items():
+            if id not in earlier or earlier[id].heading.revision != heading.revision:
+                self._shared[id] = _WorkedOut(heading)
+        return headings
+
+    def bars(self, id: int) -> Bars:
+        """Up to the latest row, whatever end date the series' own pages show."""
+        if (known := self._worked_out(id)).bars is None:
+            try:
+                known.bars = self._bars(id)
+            except StorageError:
+                raise
+            except InputError as refusal:
+                known.bars = str(refusal)
+        if isinstance(known.bars, str):
+            raise InputError(known.bars)
+        return known.bars
+
+    def count(self, id: int) -> Count:
+        """The prices that units counted now go with."""
+        if not (known := self._worked_out(id)).count:
+            known.count = Count.of((request := self.load(id).request).series, request.jumps)
+        return known.count
+
+    def _close(self, id: int) -> float:
+        if (known := self._worked_out(id)).close is None:
+            known.close = float(self.load(id).request.series.quoted_close[-1])
+        return known.close
+
+    def _worked_out(self, id: int) -> _WorkedOut:
+        if not (heading := self.series.get(id)):
+            raise ChangedElsewhere("This series was removed in another Siftcast window.")
+        known = self._shared.get(id)
+        return known if known and known.heading.revision == heading.revision else _WorkedOut(heading)
 
     @cached_property
     def watched(self) -> dict[int, SeriesHeading]:
@@ -52,7 +101,7 @@ class WorkspaceQuotes:
     def currency(self, id: int) -> str:
         """The one chosen, or else what the file says or suggests. Empty if nothing does."""
         each = self.series.get(id)
-        return self.firm_currency(id) or (exchange_currency(each.name, each.origin) if each else "")
+        return self.firm_currency(id) or (usual_currency(each.name, each.origin) if each else "")
 
     def firm_currency(self, id: int) -> str:
         """The same without a guess from the exchange."""
@@ -62,17 +111,14 @@ class WorkspaceQuotes:
 
     def currency_if_held(self, id: int, offered: str, stated_price: float, home: str) -> str:
         """A holding's own currency counts for less than the file's word, and for more than the exchange's habit."""
-        if firm := self.firm_currency(id):
-            return firm
-        guess, (whole, size) = self.currency(id), whole_currency(offered or home)
-        if stated_price and (small := CENTS.get(whole)):
-            ratio = self.load(id).request.series.quoted_close[-1] / (stated_price * size)
-            if 30 < ratio < 300:
-                return small
-            if offered and 0.3 < ratio < 3:
-                return whole
+        if settled := self._chosen.get(id) or self.adopted.get(id):
+            return settled
+        firm = self.firm_currency(id)
+        is_telling = stated_price and whole_currency(offered or firm or home)[0] in CENTS
+        code = quoted_in(firm, offered, home, stated_price, self._close(id) if is_telling else 0)
+        usual = self.currency(id)
         # Brokers say GBP of a price in pence.
-        return guess if not offered or whole_currency(guess)[0] == offered else offered
+        return usual if not code or (usual == CENTS.get(code) and not (firm or is_telling)) else code
 
     def adopt(self, id: int, offered: str, stated_price: float, home: str) -> None:
         """Fix the currency of a series that comes to be held, so that no new name or download changes its worth."""
@@ -98,7 +144,6 @@ class WorkspaceQuotes:
         return found
 
     def _bars(self, id: int) -> Bars:
-        """Up to the latest row, whatever end date the series' own pages show."""
         request = self.load(id).request
         chosen, name = request.settings.bars, escaped(request.series.name)
         settings = chosen.changed(

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from engine.errors import InputError
-from engine.portfolio.counting import Count
+from engine.market import clock
 from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import Position
 from engine.portfolio.kept import Kept, KeptHolding, Purchase
@@ -14,15 +14,36 @@ from engine.storage.database import StorageError
 from engine.watchlist.quotes import WorkspaceQuotes
 
 
-def counted(holding: Holding, home: str, quotes: WorkspaceQuotes) -> KeptHolding:
-    """A holding whose units were given just now, at the prices that its series has now."""
-    if holding.series_id is None or holding.series_id not in quotes.series:
-        return KeptHolding(holding)
-    quotes.adopt(holding.series_id, holding.currency, holding.stated_price, home)
-    stored = quotes.load(holding.series_id)
-    with unless_lacking():
-        return KeptHolding(holding, Count.of(stored.request.series, stored.request.jumps), stored.revision)
+class NoPrices(InputError):
+    """A holding has no watched series."""
+
+
+class NoCurrency(InputError):
+    def __init__(self) -> None:
+        super().__init__("Its prices name no currency. Say which they are in under Holdings.")
+
+
+def uncounted(holding: Holding, home: str, quotes: WorkspaceQuotes) -> KeptHolding:
+    """A holding that was given just now. It is quick, since its series' prices are left for `in_step` to note."""
+    if holding.series_id is not None and holding.series_id in quotes.series:
+        quotes.adopt(holding.series_id, holding.currency, holding.stated_price, home)
     return KeptHolding(holding)
+
+
+def counted(holding: Holding, home: str, quotes: WorkspaceQuotes) -> KeptHolding:
+    """A holding whose units were given just now, with the prices that its series has now."""
+    kept = uncounted(holding, home, quotes)
+    with unless_lacking():
+        return _counted(kept, quotes)
+    return kept
+
+
+def _counted(kept: KeptHolding, quotes: WorkspaceQuotes) -> KeptHolding:
+    if kept.count or (id := kept.given.series_id) is None or id not in quotes.series:
+        return kept
+    # Units that an amount buys go with the prices, whatever day it is.
+    count = quotes.count(id).given(clock.today()) if kept.given.units else quotes.count(id)
+    return replace(kept, count=count, revision=quotes.series[id].revision)
 
 
 def in_step(kept: Kept, quotes: WorkspaceQuotes) -> Kept:
@@ -30,6 +51,7 @@ def in_step(kept: Kept, quotes: WorkspaceQuotes) -> Kept:
     holdings = _paired(list(kept.holdings), kept.currency, quotes)
     for place, each in enumerate(holdings):
         with unless_lacking():
+            holdings[place] = each = _counted(each, quotes)
             holdings[place] = each = _following(each, quotes)
             holdings[place] = each = _unbought(each, kept.currency, quotes)
             holdings[place] = _bought(each, kept.currency, quotes)
@@ -37,7 +59,14 @@ def in_step(kept: Kept, quotes: WorkspaceQuotes) -> Kept:
 
 
 def currency_of(holding: Holding, home: str, quotes: WorkspaceQuotes) -> str:
-    return (holding.currency if holding.series_id is None else quotes.currency(holding.series_id)) or home
+    """Raises `NoCurrency` for prices of which nothing and nobody has said it."""
+    if code := _known_currency(holding, quotes) or home * holding.cash:
+        return code
+    raise NoCurrency
+
+
+def _known_currency(holding: Holding, quotes: WorkspaceQuotes) -> str:
+    return holding.currency if holding.series_id is None else quotes.currency(holding.series_id)
 
 
 def units_for_amount(holding: Holding, home: str, quotes: WorkspaceQuotes) -> float:
@@ -54,11 +83,16 @@ def units_for_amount(holding: Holding, home: str, quotes: WorkspaceQuotes) -> fl
 
 def series_of(holding: Holding, quotes: WorkspaceQuotes) -> int:
     """The watched series of a holding that is not cash. Raises `InputError` if it has none."""
+    if holding.short:
+        raise InputError(
+            "More of it was sold than bought. A short position can lose without limit, and its risk is not "
+            "measured here. If a purchase is missing, enter it in Portfolio Performance."
+        )
     if holding.series_id is None:
-        raise InputError("It has no prices. Open its price file, or choose its series under Holdings.")
+        raise NoPrices("It has no prices. Open its price file, or choose its series under Holdings.")
     if holding.series_id not in quotes.watched:
         undo = "Undo that, open" if holding.series_id in quotes.series else "Open"
-        raise InputError(
+        raise NoPrices(
             f"Its series was removed from the watchlist. {undo} its price file again, or choose another series."
         )
     return holding.series_id
@@ -80,7 +114,7 @@ def _paired(holdings: list[KeptHolding], home: str, quotes: WorkspaceQuotes) -> 
     lacking = {
         place: each.given
         for place, each in enumerate(holdings)
-        if not each.given.cash and each.given.series_id not in quotes.watched
+        if not (each.given.cash or each.given.short) and each.given.series_id not in quotes.watched
     }
     positions = []
     for given in lacking.values():
@@ -90,7 +124,7 @@ def _paired(holdings: list[KeptHolding], home: str, quotes: WorkspaceQuotes) -> 
     for (place, given), some in zip(lacking.items(), positions, strict=True):
         found = sorted((next(matches) for _ in some), key=lambda match: match.how != "chosen")
         if id := next((each.series for each in found if (each.series or 0) > (given.series_id or 0)), None):
-            kept, currency = holdings[place], currency_of(given, "", quotes)
+            kept, currency = holdings[place], _known_currency(given, quotes)
             quotes.adopt(id, currency, given.stated_price, home)
             # Prices in another currency say nothing about a split.
             kept = kept if quotes.currency(id) == currency else KeptHolding(kept.holding)
@@ -99,12 +133,12 @@ def _paired(holdings: list[KeptHolding], home: str, quotes: WorkspaceQuotes) -> 
 
 
 def _following(kept: KeptHolding, quotes: WorkspaceQuotes) -> KeptHolding:
-    if kept.given.cash or quotes.series[id := series_of(kept.given, quotes)].revision == kept.revision:
+    if not kept.count or quotes.series[id := series_of(kept.given, quotes)].revision == kept.revision:
         return kept
-    stored = quotes.load(id)
     quotes.bars(id)  # A jump's answer comes first.
-    follow = kept.count.following if kept.count else Count.of
-    return replace(kept, count=follow(stored.request.series, stored.request.jumps), revision=stored.revision)
+    stored = quotes.load(id)
+    count = kept.count.following(stored.request.series, stored.request.jumps)
+    return replace(kept, count=count, revision=stored.revision)
 
 
 def _unbought(kept: KeptHolding, home: str, quotes: WorkspaceQuotes) -> KeptHolding:

@@ -43,7 +43,7 @@ class Batch:
     news: list[str] = field(default_factory=list)
     replaced: dict[int, Request] = field(default_factory=dict)
     matched: set[int] = field(default_factory=set)
-    added: int = 0
+    added: list[int] = field(default_factory=list)
     declined: int = 0
     unwatched: int = 0
     left_out: list[tuple[str, InputError]] = field(default_factory=list)
@@ -64,7 +64,7 @@ class Batch:
             ):
                 self.show = placement.id
             if is_new:
-                self.added += 1
+                self.added.append(placement.id)
                 continue
             self.news.append(placement.news)
             self.matched.add(placement.id)
@@ -87,7 +87,7 @@ class Batch:
         return together
 
     def summary(self) -> str:
-        added = self.added if self.siblings or self.from_folders else 0
+        added = len(self.added) if self.siblings or self.from_folders else 0
         counts = (
             len(self.replaced),
             len(self.matched) - len(self.replaced),

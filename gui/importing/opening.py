@@ -18,6 +18,7 @@ from engine.storage.workspace import Workspace
 from engine.watchlist import placing
 from engine.watchlist.offers import Offer, make_offer
 from engine.watchlist.placing import Placement, Target
+from engine.watchlist.taking_back import TakeBack
 from engine.watchlist.whole_files import place_all
 from gui.importing.batch import Batch, Source
 from gui.importing.choices_form import answer_label
@@ -296,8 +297,10 @@ class Opener(QObject):
             self._add_macros(batch)
         elif batch.show:
             self._session.select(batch.show)
-        if batch.replaced:
-            self._session.offer_undo("the update", batch.replaced)
+        if batch.replaced or len(batch.added) > 1:
+            what = "the update" if batch.replaced else f"adding {len(batch.added):,} series"
+            also = TakeBack(self._session.workspace, batch.added) if batch.added else None
+            self._session.offer_undo(what, batch.replaced, also)
         self.finished.emit(batch.summary())
         if batch.left_out and not (batch.show or batch.parts):
             batch.errors.append(batch.left_out[0][1])

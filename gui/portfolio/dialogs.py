@@ -1,17 +1,22 @@
-"""A portfolio's name and home currency, and the question about a holding's units."""
+"""A portfolio's name and home currency, and the questions about a series' currency and a holding's units."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtWidgets import QCheckBox, QDialog, QFormLayout, QLineEdit, QWidget
 
 from engine.errors import InputError
+from engine.portfolio.currencies import whole_currency
 from engine.portfolio.owned import Holding
 from engine.presentation.formats import counted
+from engine.presentation.portfolio_words import listed, short
 from engine.watchlist.portfolios import UnitQuestion
 from gui.portfolio.choices import CurrencyMenu
 from gui.portfolio.edits import shown_units, with_typed
 from gui.widgets.dialogs import lay_out, ok_and_cancel
 from gui.widgets.text import Banner, Text
+
+_MOST_OFFERED = 6
 
 
 class NameDialog(QDialog):
@@ -31,11 +36,41 @@ class NameDialog(QDialog):
         note = Text("Every holding is valued in the home currency, so choose the one that you spend.", "note")
         self.take = QCheckBox(f"Start with the {counted(len(offered), 'amount')} typed as “Your holding”")
         self.take.setChecked(bool(offered))
-        named = [f"{each.name}: {each.amount:,.0f}" for each in offered[:6]] + ["…"] * (len(offered) > 6)
-        offer = [self.take, Text("; ".join(named), "note")] if offered else []
+        self._offered, self._named = offered, Text(role="note")
+        self.currency.currentIndexChanged.connect(self._name_offered)
+        self._name_offered()
+        offer = [self.take, self._named] if offered else []
         buttons, ok = ok_and_cancel(self)
         self.name.textChanged.connect(lambda text: ok.setEnabled(bool(text.strip())))
         lay_out(self, title, form, note, *offer, None, buttons, width=460)
+
+    def holdings(self) -> tuple[Holding, ...]:
+        return self._in_currency() if self.take.isChecked() else ()
+
+    def _in_currency(self) -> tuple[Holding, ...]:
+        """Prices that name no currency are offered in the home one."""
+        return tuple(replace(each, currency=each.currency or self.currency.code) for each in self._offered)
+
+    def _name_offered(self) -> None:
+        shown = self._in_currency()[:_MOST_OFFERED]
+        named = [f"{each.name}: {each.amount:,.0f} {whole_currency(each.currency)[0]}" for each in shown]
+        self._named.setText("; ".join(named + ["…"] * (len(self._offered) > _MOST_OFFERED)))
+
+
+class CurrencyDialog(QDialog):
+    """What the prices of these series are in."""
+
+    def __init__(self, parent: QWidget, names: Sequence[str], suggested: str) -> None:
+        super().__init__(parent)
+        self.currency = CurrencyMenu("Currency of the prices", with_hundredths=True)
+        self.currency.show_code(suggested)
+        form = QFormLayout()
+        form.addRow("They are in", self.currency)
+        question = Text(f"The prices of {listed([short(name) for name in names])} name no currency.")
+        note = "London's prices are mostly in pence: choose GBX."
+        apart = " If these differ, choose each one's currency under Holdings instead." * (len(names) > 1)
+        buttons, _ = ok_and_cancel(self)
+        lay_out(self, "Currency", question, form, Text(note + apart, "note"), None, buttons, width=460)
 
 
 class UnitsDialog(QDialog):
@@ -46,6 +81,9 @@ class UnitsDialog(QDialog):
         self.units = question.units_suggested
         self.entry, self.problem = QLineEdit(shown_units(self.units)), Banner("error")
         self.entry.setAccessibleName("Units held today")
+        if question.in_doubt:  # Neither is safer than the other, so Enter gives none.
+            self.entry.setPlaceholderText(f"{self.entry.text()} or {shown_units(question.units_now)}")
+            self.entry.clear()
         self.entry.selectAll()
         form = QFormLayout()
         form.addRow("Units held today", self.entry)
@@ -56,6 +94,8 @@ class UnitsDialog(QDialog):
 
     def accept(self) -> None:
         try:
+            if not self.entry.text().strip():
+                raise InputError("Type the number of units that you hold today.")
             if self.entry.text() != shown_units(self.units):
                 typed = with_typed(Holding(""), self.entry.text(), "", "")
                 if typed.amount:

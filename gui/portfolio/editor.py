@@ -13,6 +13,7 @@ from engine.errors import InputError
 from engine.market.labels import folded
 from engine.portfolio.owned import Holding, Owned
 from engine.presentation.formats import format_value
+from engine.presentation.portfolio_words import short
 from engine.presentation.sections import Column, Table
 from gui.portfolio import edits
 from gui.portfolio.choices import AS_CASH, CurrencyMenu, currencies, series_choices
@@ -47,6 +48,8 @@ class HoldingsEditor(QWidget):
         super().__init__()
         self._portfolios = portfolios
         self._offered: dict[int, str] | None = None
+        self._quotes: dict[object, tuple[float, float]] = {}
+        """The price and rate of each holding at the last valuation, so that an edit shows its worth at once."""
         self.what = QComboBox(editable=True, maxVisibleItems=16, minimumContentsLength=12)
         self.what.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.what.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -73,6 +76,7 @@ class HoldingsEditor(QWidget):
         self.open, self.paste = button("Open a broker's file…"), button("Paste holdings")
         self.remove = button("Remove", tip="Take the selected holdings out of this portfolio.")
         self.problem, self.rates, self.empty = Banner("error"), Banner("note"), Text(_EMPTY, "muted")
+        self.unnamed = Banner("info")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.empty.setMargin(60)
         self.left_out = Notice("warning", "Open prices…", "Open rates…")
@@ -92,7 +96,7 @@ class HoldingsEditor(QWidget):
             each.setFixedHeight(28)  # The Tab key goes by their top edges.
         table = card(self.empty, self.grid)
         buttons = row(self.open, self.paste, None, self.remove, gap=8)
-        parts = adding, self.problem, self.left_out, table, self.rates, buttons
+        parts = adding, self.unnamed, self.problem, self.left_out, table, self.rates, buttons
         self.setLayout(column(*parts, gap=8, grow=table, margins=(0, GAP, 0, 0)))
 
         self.what.editTextChanged.connect(self._suggest_currency)
@@ -121,7 +125,7 @@ class HoldingsEditor(QWidget):
         return Table("Holdings", (*columns, Column("Value")), waiting)
 
     def start_afresh(self) -> None:
-        self._offered = None
+        self._offered, self._quotes = None, {}
         self.size_entry.clear()
         self.what.clearEditText()
         self.grid.reset()
@@ -133,15 +137,20 @@ class HoldingsEditor(QWidget):
         self._offer(series_choices(self._portfolios.watched.values()))
         self.measure.setItemText(1, f"worth in {owned.currency}")
         priced = valuation.request.holdings if valuation else ()
-        quotes = {
-            edits.identity(each, owned.currency): (
-                float(each.bars.rows.quoted_close[-1]) if each.bars else 1.0,
-                each.rate.route.latest,
-            )
-            for each in priced
-        }
+        if valuation:
+            self._quotes = {
+                (edits.identity(each, owned.currency), each.currency, owned.currency): (
+                    float(each.bars.rows.quoted_close[-1]) if each.bars else 1.0,
+                    each.rate.route.latest,
+                )
+                for each in priced
+            }
+        keys = (
+            (edits.identity(each, owned.currency), self._currency_of(each), owned.currency)
+            for each in owned.holdings
+        )
         rows = [
-            self._cells(each, quotes.get(edits.identity(each, owned.currency))) for each in owned.holdings
+            self._cells(each, self._quotes.get(key)) for each, key in zip(owned.holdings, keys, strict=True)
         ]
         self.grid.fill(_columns(owned.currency), rows)
         self.grid.setVisible(bool(rows))
@@ -153,12 +162,17 @@ class HoldingsEditor(QWidget):
             )
             self.rates.say(" ".join(routes[:_MOST_RATES]))
             self.left_out.say(self._what_is_left_out())
+            lacks = {each.lacks for each in valuation.request.left_out} if valuation else set()
+            for each, lack in zip(self.left_out.buttons, ("prices", "rate"), strict=True):
+                each.setVisible(lack in lacks)
+        self._point_out_currency()
         self._enable()
 
     def _what_is_left_out(self) -> str:
         names, valuation = defaultdict(list), self._portfolios.valuation
         for each in valuation.request.left_out if valuation else ():
-            names[each.reason].append(each.name)
+            if each.lacks not in ("currency", "units"):  # These are asked about above the pages.
+                names[each.reason].append(each.name)
         lines = [
             ("Left out of the total: " if len(some) == 1 else "Each of these is left out of the total: ")
             + ", ".join(some[:_MOST_NAMED]).removesuffix(".")
@@ -169,14 +183,24 @@ class HoldingsEditor(QWidget):
         return "\n".join(lines[:_MOST_REASONS] + ["Others are left out too."] * (len(lines) > _MOST_REASONS))
 
     def _currency_of(self, holding: Holding) -> str:
-        """Empty for a holding that waits for its series to tell."""
+        """Empty for a holding that waits for its series or its owner to tell."""
         if series := self._portfolios.watched.get(holding.series_id or 0):
-            return series.currency or self._owned.currency
+            return series.currency
         return holding.currency or self._owned.currency * holding.cash
 
     def _cells(self, holding: Holding, quote: tuple[float, float] | None) -> list[Cell]:
         series, code = self._portfolios.watched.get(holding.series_id or 0), self._currency_of(holding)
         source = Cell("Cash", tone="muted")
+        if holding.short:
+            left_out = Cell("left out", tone="warning")
+            return [
+                Cell(holding.name),
+                Cell("Sold short", tone="warning"),
+                Cell(code),
+                Cell(),
+                Cell(),
+                left_out,
+            ]
         if not holding.cash:
             text, tone = (series.name, "text") if series else ("No prices yet", "warning")
             source = (
@@ -189,7 +213,7 @@ class HoldingsEditor(QWidget):
             amount = f"{holding.amount:,.2f} {holding.amount_currency}".strip()
             units = f"{units} + {amount}" if holding.units else amount
         price, worth = Cell("–", tone="muted"), Cell("…", "", tone="muted")
-        if quote:
+        if quote and not holding.amount:
             money = f"{holding.units * quote[0] * quote[1]:,.2f}"
             price, worth = (
                 price if holding.cash else Cell(format_value(quote[0], "price")),
@@ -200,6 +224,8 @@ class HoldingsEditor(QWidget):
         if holding.cash:
             worth = replace(worth, value=None)
         name, currency = Cell(holding.name, holding.name), Cell(code or "–", code, currencies())
+        if series and not code:
+            currency = replace(currency, text="Choose", tone="warning")
         return [name, source, currency, Cell(units, units), price, worth]
 
     def _offer(self, series: dict[int, str]) -> None:
@@ -226,6 +252,15 @@ class HoldingsEditor(QWidget):
             self.currency.show_code((series and series.currency) or owned.currency)
             self.currency.setEnabled(bool(chosen))  # A name without prices gets theirs.
             self.measure.setEnabled(chosen != AS_CASH)
+            self._point_out_currency()
+
+    def _point_out_currency(self) -> None:
+        series = self._portfolios.watched.get(self._chosen() or 0)
+        self.unnamed.say(
+            f"The prices of {short(series.name)} name no currency. Check “priced in” before you add it."
+            if series and not series.currency
+            else ""
+        )
 
     def _enable(self) -> None:
         self.remove.setEnabled(bool(self.grid.chosen_rows))
@@ -248,13 +283,7 @@ class HoldingsEditor(QWidget):
             new = edits.with_typed(
                 new, self.size_entry.text(), owned.currency, code, bool(self.measure.currentIndex())
             )
-            if (
-                new.series_id
-                and code == owned.currency
-                and not self._portfolios.watched[new.series_id].currency
-            ):
-                new = replace(new, currency="")  # It was only suggested, so it is still asked about.
-            codes = {new.series_id: code} if new.series_id and new.currency else {}
+            codes = {new.series_id: code} if new.series_id else {}
             if self._portfolios.change(f"adding {name}", edits.with_added(owned, [new]), codes):
                 self.size_entry.clear()
                 self.what.setCurrentIndex(-1)

@@ -33,6 +33,7 @@ class Cell:
     value: Any = None
     choices: Mapping[Any, str] | None = None
     tone: str = "text"
+    tip: str = ""
 
 
 class _Cells(QAbstractTableModel):
@@ -58,7 +59,7 @@ class _Cells(QAbstractTableModel):
         if role == _ROLE.ForegroundRole:
             return colour(self.at(index).tone)
         if role == _ROLE.ToolTipRole:
-            return tooltip(self.at(index).text)
+            return tooltip(self.at(index).tip or self.at(index).text)
         if role == _ROLE.TextAlignmentRole:
             return self.headerData(index.column(), Qt.Orientation.Horizontal, role)
         return self.at(index).text if role == _ROLE.DisplayRole else None

@@ -1,6 +1,6 @@
 """From a broker's file or pasted text into the shown portfolio."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,21 +8,43 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QWidget
 
+from engine.market.names import escaped
 from engine.market.reading.choices import ImportChoices, ImportDoubt
 from engine.portfolio.holdings import Holdings
 from engine.presentation.formats import counted
 from engine.progress import Progress
 from engine.watchlist.portfolios import Proposal
-from gui.portfolio import edits
 from gui.portfolio.matching import MatchingDialog
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession
 from gui.widgets.dialogs import ask
-from gui.widgets.questions import put_question
+from gui.widgets.questions import Question
 
 _AUTOMATIC = ImportChoices()
 _ANSWERS = {"number_style": {"point": "A point, as in 1,234.5", "comma": "A comma, as in 1.234,5"}}
 _Read = tuple[Holdings, list[Proposal]] | ImportDoubt
+
+
+def ask_how_to_read(
+    parent: QWidget,
+    name: str,
+    doubt: ImportDoubt,
+    choices: ImportChoices,
+    read: Callable[[ImportChoices], None],
+    declined: Callable[[], None] = lambda: None,
+) -> None:
+    def answered(result: int) -> None:
+        if result:
+            read(choices.changed(**{doubt.field: doubt.answers[result - 1]}))
+        else:
+            declined()
+
+    labels = _ANSWERS.get(doubt.field, {})
+    answers = {labels.get(each, each.replace("&", "&&")): lambda: None for each in doubt.answers}
+    ask(
+        Question(parent, "Read holdings", f"How should Siftcast read {name}?", str(doubt), answers, "Cancel"),
+        answered,
+    )
 
 
 class HoldingsImporter(QObject):
@@ -62,31 +84,21 @@ class HoldingsImporter(QObject):
             if self._portfolios.shown_id != id:
                 self.done.emit(f"Nothing was added to {owned.name}, since it is no longer shown.")
             elif isinstance(found, ImportDoubt):
-                self._settle(found, source, choices)
+                name = escaped(source.name) if isinstance(source, Path) else "the pasted table"
+                ask_how_to_read(self._view, name, found, choices, partial(self.read, source))
             else:
                 self._review(*found)
 
         self._jobs.start(read, was_read)
 
-    def _settle(self, doubt: ImportDoubt, source: Path | str, choices: ImportChoices) -> None:
-        labels = _ANSWERS.get(doubt.field, {})
-        answers = {
-            labels.get(each, each.replace("&", "&&")): partial(
-                self.read, source, choices.changed(**{doubt.field: each})
-            )
-            for each in doubt.answers
-        }
-        put_question(self._view, "Read holdings", "One question first.", str(doubt), answers)
-
     def _review(self, table: Holdings, proposals: list[Proposal]) -> None:
         portfolios = self._portfolios
         assert portfolios.owned
-        dialog = MatchingDialog(self._view, table, proposals, portfolios.owned, portfolios.watched)
+        dialog = MatchingDialog(self._view, table, proposals, portfolios.owned, portfolios.store)
 
         def save() -> None:
             assert portfolios.owned
-            base = replace(portfolios.owned, holdings=()) if dialog.replaces else portfolios.owned
-            owned = edits.with_added(base, holdings := dialog.holdings())
+            owned, holdings = dialog.taken_into(portfolios.owned), dialog.holdings()
             if portfolios.change("the import", owned, dialog.currencies(), dialog.corrections()):
                 self.done.emit(f"{counted(len(holdings), 'holding')} read into {owned.name}.")
 

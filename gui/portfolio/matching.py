@@ -1,22 +1,26 @@
 """How each row of a table of holdings was read and matched, for the user to correct."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from PySide6.QtWidgets import QDialog, QRadioButton, QWidget
 
-from engine.portfolio.currencies import whole_currency
+from engine.errors import InputError
+from engine.market.series import Origin
+from engine.portfolio.currencies import CENTS, HUNDREDTHS, whole_currency
 from engine.portfolio.holdings import Holdings, RowReading
 from engine.portfolio.owned import Holding, Owned
+from engine.portfolio.quoting import usual_currency
 from engine.presentation.formats import counted, sentence
 from engine.presentation.sections import Column
-from engine.watchlist.portfolios import Proposal, Watched
+from engine.watchlist.portfolios import Portfolios, Proposal
 from gui.portfolio import edits
-from gui.portfolio.choices import AS_CASH, NO_SERIES, currencies, series_choices
+from gui.portfolio.choices import AS_CASH, NO_SERIES, CurrencyMenu, currencies, series_choices
 from gui.portfolio.grid import Cell, EditGrid
 from gui.widgets.dialogs import lay_out, ok_and_cancel
-from gui.widgets.layout import card, row
+from gui.widgets.layout import card, holder, row
 from gui.widgets.text import Text
 
 SERIES, CURRENCY, MATCH = 3, 4, 5
@@ -51,10 +55,13 @@ class MatchingDialog(QDialog):
         table: Holdings,
         proposals: Sequence[Proposal],
         owned: Owned,
-        watched: Mapping[int, Watched],
+        store: Portfolios,
+        is_new: bool = False,
     ) -> None:
+        """With `is_new`, the portfolio is still to be made, so its home currency can be chosen too."""
         super().__init__(parent)
-        self._table, self._proposals, self._home, self._watched = table, proposals, owned.currency, watched
+        self._table, self._proposals, self._home = table, list(proposals), owned.currency
+        self._store, self._watched = store, {each.id: each for each in store.watched()}
         self._proposed = [
             AS_CASH if each.holding.cash else each.holding.series_id or NO_SERIES for each in proposals
         ]
@@ -62,34 +69,50 @@ class MatchingDialog(QDialog):
         self._codes: dict[int, str] = {}
         """The user's own currencies, by position."""
         self._choices = {NO_SERIES: "No prices yet", AS_CASH: "Cash", SKIP: "Skip it"}
-        self._choices |= series_choices(watched.values())
+        self._choices |= series_choices(self._watched.values())
         self.finding, self.grid = Text(role="finding"), EditGrid("Rows", (48, 0, 210, 170, 90, 230))
         self.adding = QRadioButton("Add to the holdings")
         self.replacing = QRadioButton(f"Replace the {counted(len(owned.holdings), 'holding')} there now")
         self._held = {edits.identity(each, self._home) for each in owned.holdings if not each.cash}
         self._way_chosen = False
+        self.unnamed, self.home = (
+            CurrencyMenu("Currency of rows that name none"),
+            CurrencyMenu("Home currency"),
+        )
+        self.unnamed.show_code(table.valued_in or self._home)
+        self.home.show_code(self._home)
+        self._home_chosen = any(each.currency or each.value_currency for each in table.positions)
+        self._asking = holder(
+            row(Text("Rows that name no currency are in", wrap=False), self.unnamed, None, gap=8)
+        )
         buttons, self.ok = ok_and_cancel(self)
-        ways = (self.adding, self.replacing) if owned.holdings else ()
+        ways: tuple[QWidget, ...] = (self.adding, self.replacing) if owned.holdings else ()
+        if is_new:
+            ways = (holder(row(Text("Value the new portfolio in", wrap=False), self.home, gap=8)),)
+        self._is_new = is_new
         rows = card(self.grid)
-        parts = self.finding, rows, Text(_NOTE, "note"), row(*ways, None, buttons, gap=18)
+        parts = self.finding, self._asking, rows, Text(_NOTE, "note"), row(*ways, None, buttons, gap=18)
         lay_out(self, f"Holdings in {table.source}", *parts, width=1100, height=500, grow=rows)
         self.grid.edited.connect(self._correct)
-        for way in ways:
+        self.unnamed.activated.connect(self._choose_unnamed)
+        self.home.activated.connect(self._choose_home)
+        for way in (self.adding, self.replacing):
             way.clicked.connect(self._choose_way)
         self._fill()
         first = next(at for at, each in enumerate(table.rows) if each.position is not None)
         self.grid.setCurrentIndex(self.grid.model().index(first, SERIES))
 
-    @property
-    def replaces(self) -> bool:
-        return self.replacing.isChecked()
+    def taken_into(self, owned: Owned) -> Owned:
+        kept = () if self.replacing.isChecked() else owned.holdings
+        home = self.home.code if self._is_new else owned.currency
+        return edits.with_added(Owned(owned.name, home, kept), self.holdings())
 
     def holdings(self) -> list[Holding]:
         return [self._holding(place) for place, chosen in enumerate(self._chosen) if chosen != SKIP]
 
     def currencies(self) -> dict[int, str]:
-        """By series, where one is known."""
-        return {each.series_id: each.currency for each in self.holdings() if each.series_id and each.currency}
+        """By series."""
+        return {each.series_id: each.currency for each in self.holdings() if each.series_id}
 
     def corrections(self) -> dict[str, int]:
         return {
@@ -98,31 +121,38 @@ class MatchingDialog(QDialog):
             if chosen != proposed and chosen in self._watched
         }
 
+    def _named(self, place: int) -> str:
+        """The currency that the user, the row or the series gives. Empty if none does."""
+        position, holding = self._table.positions[place], self._proposals[place].holding
+        if self._chosen[place] == AS_CASH:
+            return self._codes.get(place) or position.currency
+        return self._codes.get(place) or holding.currency or usual_currency(holding.name, Origin())
+
     def _holding(self, place: int) -> Holding:
-        holding, chosen = self._proposals[place].holding, self._chosen[place]
-        series = self._watched.get(chosen)
-        # The broker knows better than a guess from the exchange.
-        told = series and series.guessed and chosen == self._proposed[place] and holding.currency
-        known = self._codes.get(place) or told or (series and series.currency) or holding.currency
-        code = known or self._home * (chosen == AS_CASH)
-        if chosen == AS_CASH and not holding.cash:
-            units = holding.units * (self._table.positions[place].stated_price or 1)
-            return replace(holding, units=units, series_id=None, cash=True, currency=code)
-        return replace(holding, series_id=series.id if series else None, currency=code)
+        position, holding = self._table.positions[place], self._proposals[place].holding
+        holding = replace(holding, currency=self._named(place) or self.unnamed.code)
+        if holding.amount and not (position.value_currency or position.currency):
+            holding = replace(holding, amount_currency=self.unnamed.code)
+        if self._chosen[place] == AS_CASH and not holding.cash:
+            return replace(
+                holding, units=holding.units * (position.stated_price or 1), series_id=None, cash=True
+            )
+        return replace(
+            holding, series_id=self._chosen[place] if self._chosen[place] in self._watched else None
+        )
 
     def _match(self, place: int) -> Cell:
         proposal, chosen = self._proposals[place], self._chosen[place]
-        series, stated = self._watched.get(chosen), proposal.holding.currency
+        stated, code = self._table.positions[place].currency, proposal.holding.currency
         if chosen == NO_SERIES:
             near = " or ".join(proposal.candidates)
             return Cell(f"Is it {near}?" if near else "No series has its name", tone="warning")
-        if not series:
+        if chosen not in self._watched:
             return Cell()
-        if place not in self._codes:
-            if not (stated or series.currency):
-                return Cell("Choose its currency", tone="warning")
-            if stated and series.currency and whole_currency(stated)[0] != whole_currency(series.currency)[0]:
-                return Cell(f"Check the series: the row is in {stated}", tone="warning")
+        if stated and whole_currency(stated)[0] != whole_currency(code)[0] and place not in self._codes:
+            return Cell(f"Check the series: the row is in {stated}", tone="warning")
+        if proposal.price_doubt:
+            return Cell("Check the series: its price differs", tone="warning", tip=proposal.price_doubt)
         if chosen != self._proposed[place]:
             return Cell("Your choice")
         return Cell("As you chose before" if proposal.how == "chosen" else "By its name")
@@ -139,7 +169,8 @@ class MatchingDialog(QDialog):
             read = f"{edits.shown_units(reading.units)} × {holding.name}"
         choices = {id: self._choices[id] for id in (AS_CASH, SKIP)} if is_cash else self._choices
         series = Cell(self._choices[chosen], chosen, choices, "warning" if chosen == NO_SERIES else "text")
-        currency = Cell() if chosen == SKIP else Cell(holding.currency or "–", holding.currency, currencies())
+        code, tone = holding.currency, "text" if self._named(place) else "warning"
+        currency = Cell() if chosen == SKIP else Cell(code, code, currencies(), tone)
         match = self._match(place) if is_first else Cell("Adds to a row above", tone="muted")
         return [line, Cell(reading.text), Cell(read), series, currency, match]
 
@@ -158,18 +189,49 @@ class MatchingDialog(QDialog):
             self.adding.setChecked(not again)
             self.adding.setAutoExclusive(True)
         twice = f"You hold {again} of them already, so choose below whether to add or replace." * is_open
-        self.finding.setText(sentence(f"Found {counted(taken, 'holding')}.", without, twice))
+        unnamed = sum(not self._named(place) for place, chosen in enumerate(self._chosen) if chosen != SKIP)
+        check = f"{unnamed} {'names' if unnamed == 1 else 'name'} no currency, so check the one below."
+        self._asking.setVisible(bool(unnamed))
+        self.finding.setText(
+            sentence(f"Found {counted(taken, 'holding')}.", without, check * bool(unnamed), twice)
+        )
         self.ok.setEnabled(bool(taken) and not is_open)
 
     def _choose_way(self) -> None:
         self._way_chosen = True
         self._fill()
 
+    def _choose_unnamed(self) -> None:
+        """A table that names no currency at all is most likely in its owner's."""
+        if not self._home_chosen:
+            self.home.show_code(self.unnamed.code)
+        # A row's price can show that its series is in pence, but only beside pounds.
+        for place, (position, proposal) in enumerate(
+            zip(self._table.positions, self._proposals, strict=True)
+        ):
+            if not position.currency and (
+                self.unnamed.code in CENTS or proposal.holding.currency in HUNDREDTHS
+            ):
+                self._propose(place, self._chosen[place])
+        self._fill()
+
+    def _choose_home(self) -> None:
+        self._home_chosen = True
+
+    def _propose(self, place: int, chosen: int) -> None:
+        if not (position := self._table.positions[place]).cash:
+            with suppress(InputError):  # The valuation says why the series cannot be used.
+                found = self._store.proposed_with(position, chosen if chosen > 0 else None, self.unnamed.code)
+                self._proposals[place] = replace(
+                    self._proposals[place], holding=found.holding, price_doubt=found.price_doubt
+                )
+
     def _correct(self, at: int, part: int, value: Any) -> None:
         place = self._table.rows[at].position
         assert place is not None
         if part == SERIES:
             self._chosen[place] = value
+            self._propose(place, value)
         else:
             self._codes[place] = value
         self._fill()

@@ -1,6 +1,6 @@
 """The tabs of a portfolio's results."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -58,7 +58,11 @@ class PortfolioPages(QTabWidget):
     def busy(self) -> bool:
         return self.what_if.jobs.busy
 
-    def show_result(self, result: PortfolioResult, journal: Section | None = None) -> None:
+    def show_result(
+        self, result: PortfolioResult, journal: Section | None = None, id: int | None = None
+    ) -> None:
+        """A what-if that is being tried goes on while the results have the same portfolio's `id`."""
+
         def section(present: Callable[[PortfolioResult], Section]) -> Section:
             return standing_alone(present(result), result)
 
@@ -66,7 +70,7 @@ class PortfolioPages(QTabWidget):
         self.breakdown.present(partial(section, breakdown))
         self.correlations.present(partial(section, correlations))
         self.stress.present(partial(section, stress))
-        self.what_if.start_from(result)
+        self.what_if.follow(result, id)
         if journal:
             self.journal.present(lambda: journal)
         else:
@@ -76,9 +80,14 @@ class PortfolioPages(QTabWidget):
         for tab in self._own.values():
             tab.wait(text)
 
-    def offer(self, watched: Sequence[tuple[int, str]], load: Callable[[int], Priced]) -> None:
-        """The series that What if may add, by id and name. `load` is called on a worker."""
-        self.what_if.offer(watched, load)
+    def offer(
+        self, watched: Sequence[tuple[int, str]], load: Callable[..., Priced], unnamed: Collection[int] = ()
+    ) -> None:
+        """The series that What if may add, by id and name. `load` is called on a worker.
+
+        It takes an id and, for the series that are `unnamed`, the `currency` that the user has chosen.
+        """
+        self.what_if.offer(watched, load, unnamed)
 
     def shut_down(self) -> None:
         self.what_if.jobs.shut_down()

@@ -9,11 +9,13 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
+from engine.market.names import escaped
 from engine.progress import Progress
 from engine.storage.workspace import Workspace
 from engine.watchlist import placing
 from engine.watchlist.performance_files import TakenIn, take_in
 from engine.watchlist.placing import Placement
+from engine.watchlist.taking_back import Replaced, TakeBack
 from gui.importing.update_dialog import UpdateDialog
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession
@@ -30,6 +32,8 @@ class _File:
     placed: list[Placement] = field(default_factory=list)
     """Filled by the worker as it saves, so that it outlasts a job that fails or is cancelled."""
     doubtful: deque[Placement] = field(default_factory=deque)
+    added: list[int] = field(default_factory=list)
+    replaced: list[Replaced] = field(default_factory=list)
     portfolio_id: int | None = None
     news: str = ""
 
@@ -74,6 +78,8 @@ class PerformanceOpener(QObject):
     def _taken(self, taken: TakenIn) -> None:
         file = self._files[0]
         file.portfolio_id, file.news = taken.portfolio_id, taken.news
+        file.added += taken.added
+        file.replaced += taken.replaced
         self._ask(taken.placements)
 
     def _ask(self, outcomes: Sequence[Placement]) -> None:
@@ -91,8 +97,9 @@ class PerformanceOpener(QObject):
                 file.news = outcome.news
                 return [outcome]
             file.news = f"{placement.download.name} was added as a new series."
-            placing.add(file.workspace, placement)
-            take_in(file.workspace, file.path, progress)  # The holding moves to the new series.
+            file.added += filter(None, [placing.add(file.workspace, placement).id])
+            # The holding moves to the new series.
+            file.replaced += take_in(file.workspace, file.path, progress).replaced
             return []
 
         def answered(result: int) -> None:
@@ -110,8 +117,10 @@ class PerformanceOpener(QObject):
                 self._portfolios.show_added(file.portfolio_id)
             elif file.placed or not error:
                 session.select(session.selected_id)
-            if replaced := {each.id: each.before for each in file.placed if each.id and each.before}:
-                session.offer_undo("the update of prices", replaced)
+            prices = {each.id: each.before for each in file.placed if each.id and each.before}
+            if prices or file.added or file.replaced:
+                also = TakeBack(file.workspace, file.added, file.replaced, self._portfolios.refresh)
+                session.offer_undo(f"opening {escaped(file.path.name)}", prices, also)
             self.finished.emit(file.news)
         if error:
             self.failed.emit(error)

@@ -1,7 +1,7 @@
 """A table of holdings that was opened like any other file: into the portfolio that it is about, or a new one."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -9,8 +9,9 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
+from engine.errors import InputError
 from engine.market.names import escaped
-from engine.market.reading.choices import ImportDoubt
+from engine.market.reading.choices import ImportChoices, ImportDoubt
 from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import Holdings
 from engine.portfolio.owned import Owned
@@ -19,12 +20,14 @@ from engine.progress import Progress
 from engine.studies.sample import SAMPLE_PORTFOLIO
 from engine.watchlist.portfolios import Portfolios, Proposal
 from gui.portfolio import edits
+from gui.portfolio.importer import ask_how_to_read
 from gui.portfolio.matching import MatchingDialog
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession
 from gui.widgets.dialogs import ask
 
 _NAME = "My portfolio"
+_AUTOMATIC = ImportChoices()
 
 
 @dataclass(frozen=True)
@@ -37,72 +40,82 @@ class _Reading:
 
 
 class PositionsOpener(QObject):
-    """One file at a time. Nothing is saved until the user has seen how it was read."""
+    """One file at a time, whatever came of the one before. Nothing is saved until the user has seen how it was read."""
 
     done = Signal(str)
+    failed = Signal(object)
 
-    def __init__(
-        self,
-        window: QWidget,
-        portfolios: PortfolioSession,
-        jobs: JobRunner,
-        ask_about: Callable[[Path], None],
-    ) -> None:
-        """`ask_about` reads a file that raises a question into the shown portfolio."""
+    def __init__(self, window: QWidget, portfolios: PortfolioSession, jobs: JobRunner, usual: str) -> None:
+        """`usual` is the home currency of a new portfolio whose table names none."""
         super().__init__(window)
-        self._window, self._portfolios, self._jobs, self._ask_about = window, portfolios, jobs, ask_about
+        self._window, self._portfolios, self._jobs, self._usual = window, portfolios, jobs, usual
+        self._paths: deque[Path] = deque()
+        self._news: list[str] = []
+        self._refusals: list[str] = []
 
-    def open(self, paths: Sequence[Path], usual_currency: str) -> None:
-        if paths:
-            read = partial(_read, paths[0], self._portfolios.store, self._portfolios.shown_id, usual_currency)
-            self._jobs.start(read, partial(self._review, deque(paths), usual_currency))
+    def open(self, paths: Sequence[Path]) -> None:
+        self._paths.extend(paths)
+        self._go_on()
 
-    def _review(self, paths: deque[Path], currency: str, found: _Reading | None) -> None:
-        portfolios, path = self._portfolios, paths.popleft()
-        if not found:
-            if not portfolios.owned or portfolios.owned.name == SAMPLE_PORTFOLIO:
-                portfolios.add(Owned(_NAME, currency, ()))
-            if portfolios.owned:
-                self._ask_about(path)
+    def _go_on(self) -> None:
+        """What came of them all is told last, since showing a portfolio clears the last message."""
+        if self._paths:
+            self._read(self._paths.popleft(), _AUTOMATIC)
             return
-        if found.id and _units(found.owned) == _units(_as_proposed(found.owned, found.proposals)):
-            self.done.emit(f"{escaped(path.name)} lists what {found.owned.name} holds already.")
-            self.open(paths, currency)
-            return
-        watched = {each.id: each for each in portfolios.store.watched()}
-        dialog = MatchingDialog(self._window, found.table, found.proposals, found.owned, watched)
+        self.done.emit(" ".join(self._news))
+        if self._refusals:
+            self.failed.emit(InputError(" ".join(self._refusals)))
+        self.deleteLater()
 
-        def answered(result: int) -> None:
-            if result == QDialog.DialogCode.Accepted:
-                self._save(found, dialog)
-            self.open(paths, currency)
+    def _read(self, path: Path, choices: ImportChoices) -> None:
+        read = partial(_read, path, choices, self._portfolios.store, self._portfolios.shown_id, self._usual)
+        self._jobs.start(read, partial(self._review, path, choices))
 
-        ask(dialog, answered)
+    def _review(self, path: Path, choices: ImportChoices, found: _Reading | InputError) -> None:
+        name = escaped(path.name)
 
-    def _save(self, found: _Reading, dialog: MatchingDialog) -> None:
+        def say(news: str) -> None:
+            self._news.append(news)
+            self._go_on()
+
+        skip = partial(say, f"{name} was not taken in.")
+        if isinstance(found, ImportDoubt) and found.answers:
+            ask_how_to_read(self._window, name, found, choices, partial(self._read, path), skip)
+        elif isinstance(found, InputError):
+            self._refusals.append(str(found))
+            self._go_on()
+        elif found.id and _units(found.owned) == _units(_as_proposed(found.owned, found.proposals)):
+            say(f"{name} lists what {found.owned.name} holds already.")
+        else:
+            store = self._portfolios.store
+            dialog = MatchingDialog(
+                self._window, found.table, found.proposals, found.owned, store, not found.id
+            )
+            accepted = QDialog.DialogCode.Accepted
+            ask(dialog, lambda result: say(self._save(found, dialog)) if result == accepted else skip())
+
+    def _save(self, found: _Reading, dialog: MatchingDialog) -> str:
         portfolios, holdings = self._portfolios, dialog.holdings()
-        portfolios.show(found.id)
-        if not found.id:
-            portfolios.add(edits.with_added(found.owned, holdings))
-        if not (owned := portfolios.owned):
-            return
+        settled = dialog.currencies(), dialog.corrections()
         if found.id:
-            owned = edits.with_added(replace(owned, holdings=()) if dialog.replaces else owned, holdings)
-        if portfolios.change(
-            "the import" if found.id else "", owned, dialog.currencies(), dialog.corrections()
-        ):
-            self.done.emit(f"{counted(len(holdings), 'holding')} read into {owned.name}.")
+            portfolios.show(found.id)
+            owned = portfolios.owned
+            saved = owned is not None and portfolios.change("the import", dialog.taken_into(owned), *settled)
+        else:
+            saved = portfolios.add(dialog.taken_into(found.owned), *settled)
+        shown = portfolios.owned
+        return f"{counted(len(holdings), 'holding')} read into {shown.name}." if saved and shown else ""
 
 
 def _read(
-    path: Path, store: Portfolios, shown: int | None, usual: str, progress: Progress
-) -> _Reading | None:
-    """For the shown portfolio, or else the one that holds most of the same. None where there is a question."""
+    path: Path, choices: ImportChoices, store: Portfolios, shown: int | None, usual: str, progress: Progress
+) -> _Reading | InputError:
+    """For the shown portfolio, or else the one that holds most of the same."""
     progress.report(0, "Reading the holdings")
     from engine.portfolio.positions.reader import read_holdings  # Loads pandas.
 
     def reading(owned: Owned, id: int | None = None) -> _Reading:
-        table = read_holdings(path, home=owned.currency)
+        table = read_holdings(path, choices, owned.currency)
         return _Reading(table, store.proposed(table, owned.currency), owned, id)
 
     own = {each.id: store.load(each.id).owned for each in store.listing() if each.name != SAMPLE_PORTFOLIO}
@@ -114,20 +127,21 @@ def _read(
         shared = {id: len(listed & _units(owned).keys()) for id, owned in own.items()}
         if any(shared.values()):
             return reading(own[id := max(shared, key=shared.__getitem__)], id)
-        return reading(Owned(_NAME, _home_currency(new.table, usual), ()))
-    except ImportDoubt as doubt:
-        if not doubt.answers:
-            raise
-        return None
+        return reading(Owned(_NAME, _home_currency(new, usual), ()))
+    except InputError as error:
+        return error
 
 
-def _home_currency(table: Holdings, usual: str) -> str:
-    """The one currency of the whole table, or else of its cash."""
-    for positions in (table.positions, [each for each in table.positions if each.cash]):
-        if (
-            len(codes := {whole_currency(each.currency)[0] if each.currency else usual for each in positions})
-            == 1
-        ):
+def _home_currency(found: _Reading, usual: str) -> str:
+    """That of the table's values, or else the only one that its rows, its cash or its series name."""
+    positions = found.table.positions
+    for named in (
+        [found.table.valued_in],
+        [each.currency for each in positions],
+        [each.currency for each in positions if each.cash],
+        [each.holding.currency for each in found.proposals if not each.holding.cash],
+    ):
+        if len(codes := {whole_currency(code)[0] for code in named if code}) == 1:
             return codes.pop()
     return usual
 

@@ -7,10 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.presentation.formats import counted
+from engine.presentation.portfolio_words import listed, short
 from engine.studies.portfolio import Priced
 from gui.portfolio import edits
 from gui.portfolio.choices import CurrencyMenu, series_choices
-from gui.portfolio.dialogs import UnitsDialog
+from gui.portfolio.dialogs import CurrencyDialog, UnitsDialog
 from gui.portfolio.editor import HoldingsEditor
 from gui.portfolio.importer import HoldingsImporter
 from gui.portfolio.pages import PortfolioPages
@@ -25,7 +26,6 @@ _WORKING = "Working on it. This page fills in a moment."
 _STOPPED = "The run stopped before this page was ready. F5 starts it again."
 _NOTHING_HELD = "Add what you own under Holdings, and this page fills."
 _NOTHING_VALUED = "No holding can be valued yet. The Holdings page says what each one lacks."
-_MOST_NAMED = 4
 
 
 class PortfolioView(QWidget):
@@ -39,13 +39,13 @@ class PortfolioView(QWidget):
         self.heading, self.worth = Title(), Text(role="score", wrap=False)
         self.currency, self.problem = CurrencyMenu("Home currency"), Banner("error")
         self.unsaved = Notice("warning", "Try again", "Save as…")
-        self.question, self.assumed = Notice("info", "Answer…"), Notice("info", "That is right")
+        self.question, self.unnamed = Notice("info", "Answer…"), Notice("info", "Choose their currency…")
         self.editor, self.tabs = HoldingsEditor(portfolios), PortfolioPages()
         self.importer = HoldingsImporter(self, portfolios, jobs)
         self.tabs.insertTab(0, self.editor, "Holdings")
         self.areas = (self,)
         top = row(self.heading, self.worth, self.currency, gap=14, grow=self.heading)
-        notices = self.problem, self.unsaved, self.question, self.assumed
+        notices = self.problem, self.unsaved, self.question, self.unnamed
         self.setLayout(column(top, *notices, self.tabs, gap=4, grow=self.tabs, margins=(14, 8, 14, 8)))
 
         portfolios.changed.connect(self._show_holdings)
@@ -53,7 +53,7 @@ class PortfolioView(QWidget):
         portfolios.jobs.failed.connect(self.give_up)
         self.currency.activated.connect(lambda: self.rename(self.heading.text(), self.currency.code))
         self.question.buttons[0].clicked.connect(self._ask_for_units)
-        self.assumed.buttons[0].clicked.connect(self._confirm_currencies)
+        self.unnamed.buttons[0].clicked.connect(self._ask_for_currency)
         self.editor.paste.clicked.connect(self.importer.paste)
         self.editor.open.clicked.connect(self.importer.choose_file)
         self.importer.done.connect(self.noted)
@@ -67,12 +67,11 @@ class PortfolioView(QWidget):
         return self.tabs.currentWidget()
 
     def rename(self, name: str, currency: str) -> None:
-        """Prices that were taken to be in the old home currency stay in it."""
         owned = self._portfolios.owned
         assert owned
         if currency != owned.currency:
             changed = replace(edits.in_currency(owned, currency), name=name)
-            self._portfolios.change("the change of currency", changed, self._assumed_currencies())
+            self._portfolios.change("the change of currency", changed)
         elif name != owned.name:
             self._portfolios.change("the renaming", replace(owned, name=name))
 
@@ -95,45 +94,41 @@ class PortfolioView(QWidget):
         owned, valuation = portfolios.owned, portfolios.valuation
         self.worth.setText("")
         self.editor.fill()
+        names = [short(name) for name in self._without_currency().values()]
+        self.unnamed.say(f"The prices of {listed(names)} name no currency." if names else "")
         if not (owned and valuation):
             self.question.say("")
             self.tabs.show_waiting(_WORKING)
-            self._say_assumed()
             return
         self.question.say(valuation.questions[0].text if valuation.questions else "")
-        self._say_assumed()
         if result := valuation.result:
             lacking = len(valuation.request.left_out)
             without = f", without {counted(lacking, 'holding')}" if lacking else ""
             self.worth.setText(f"{result.joint.value:,.2f} {owned.currency}{without}")
             load = partial(portfolios.store.priced, home=owned.currency)
-            self.tabs.offer(list(series_choices(portfolios.watched.values()).items()), load)
-            self.tabs.show_result(result, valuation.journal)
+            unnamed = {each.id for each in portfolios.watched.values() if not each.currency}
+            self.tabs.offer(list(series_choices(portfolios.watched.values()).items()), load, unnamed)
+            self.tabs.show_result(result, valuation.journal, portfolios.shown_id)
         else:
             self.tabs.show_waiting(
                 valuation.problem or (_NOTHING_VALUED if owned.holdings else _NOTHING_HELD)
             )
 
-    def _assumed_currencies(self) -> dict[int, str]:
-        """The home currency for each held series that has none of its own."""
+    def _without_currency(self) -> dict[int, str]:
+        """The names of the held series that have none, by id."""
         owned, watched = self._portfolios.owned, self._portfolios.watched
-        if not owned:
-            return {}
-        held = (watched.get(each.series_id or 0) for each in owned.holdings)
-        return {each.id: owned.currency for each in held if each and not each.currency}
+        held = (watched.get(each.series_id or 0) for each in (owned.holdings if owned else ()))
+        return {each.id: each.name for each in held if each and not each.currency}
 
-    def _say_assumed(self) -> None:
-        names = [self._portfolios.watched[id].name for id in self._assumed_currencies()]
-        listed = ", ".join(names[:_MOST_NAMED]) + " and others" * (len(names) > _MOST_NAMED)
-        self.assumed.say(
-            listed
-            and f"The prices of {listed} name no currency, so they count as {self.currency.code}. "
-            "If that is wrong, choose the currency under Holdings."
-        )
+    def _ask_for_currency(self) -> None:
+        def save() -> None:
+            if owned := portfolios.owned:
+                portfolios.change("the currencies", owned, dict.fromkeys(series, dialog.currency.code))
 
-    def _confirm_currencies(self) -> None:
-        assert self._portfolios.owned
-        self._portfolios.change("the currencies", self._portfolios.owned, self._assumed_currencies())
+        portfolios, series = self._portfolios, self._without_currency()
+        dialog = CurrencyDialog(self, list(series.values()), self.currency.code)
+        dialog.accepted.connect(save)
+        ask(dialog)
 
     def _ask_for_units(self) -> None:
         assert self._portfolios.valuation

@@ -1,6 +1,6 @@
 """What if: other units are tried out beside those held. Nothing is saved until the user says so."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 
 import numpy as np
@@ -18,10 +18,12 @@ from engine.presentation.sections import Section, Table
 from engine.studies.portfolio import PortfolioResult, Priced
 from engine.studies.what_if import Balance, Draft
 from gui.charts.bars import LevelBars
+from gui.portfolio.dialogs import CurrencyDialog
 from gui.portfolio.tabs import Tab, figures_of
 from gui.portfolio.units_table import UNITS, WORTH, UnitsTable
 from gui.state.jobs import JobRunner, plain_message
 from gui.widgets.controls import button
+from gui.widgets.dialogs import ask
 from gui.widgets.figures import FigureRow
 from gui.widgets.layout import card, column, holder, row
 from gui.widgets.tables import TableTabs
@@ -40,13 +42,17 @@ class WhatIfTab(Tab):
     _shown: tuple[Draft, WhatIf]
     _wanted: Draft
     """Ahead of `_shown` while the worker is busy, so that quick edits add up."""
-    _load: Callable[[int], Priced]
+    _load: Callable[..., Priced]
 
     def __init__(self) -> None:
         super().__init__()
         self.jobs = JobRunner(self, poll_ms=10)
         self.jobs.failed.connect(self._refuse)
         self._watched: Sequence[tuple[int, str]] = ()
+        self._unnamed: Collection[int] = ()
+        self._id: int | None = None
+        self._to_carry: Draft | None = None
+        """What was being tried on an earlier result, until it has been worked out on the latest."""
 
     def build(self) -> QWidget:
         self.figures, self.editor, self.chart, self.tables = (
@@ -89,8 +95,20 @@ class WhatIfTab(Tab):
         self.save.setEnabled(draft.changed)
         self._list_watched()
 
+    def follow(self, result: PortfolioResult, id: int | None) -> None:
+        """Go on with what is being tried, if this is a newer result of the same portfolio."""
+        draft = (self._to_carry or self._wanted) if id is not None and id == self._id else None
+        self._id = id
+        self.start_from(result)
+        if draft and (draft.changed or draft.added):
+            load, self._to_carry = self._load, draft
+            self._try(
+                lambda: draft.carried_to(result, lambda each: load(each.series_id, currency=each.currency))
+            )
+
     def start_from(self, result: PortfolioResult) -> None:
         self.jobs.cancel()
+        self._to_carry = None
         nothing = np.zeros(len(result.joint.holdings))
         self._show((Draft.of(result), WhatIf(result.joint, result.joint, nothing, nothing)))
 
@@ -98,8 +116,10 @@ class WhatIfTab(Tab):
         self.jobs.cancel()
         super().wait(text)
 
-    def offer(self, watched: Sequence[tuple[int, str]], load: Callable[[int], Priced]) -> None:
-        self._watched, self._load = watched, load
+    def offer(
+        self, watched: Sequence[tuple[int, str]], load: Callable[..., Priced], unnamed: Collection[int]
+    ) -> None:
+        self._watched, self._load, self._unnamed = watched, load, unnamed
         if self.section:
             self._list_watched()
 
@@ -118,10 +138,12 @@ class WhatIfTab(Tab):
 
     def _try(self, make: Callable[[], Draft], then: Callable[[], None] = lambda: None) -> None:
         def show(tried: tuple[Draft, WhatIf]) -> None:
+            self._to_carry = None
             self._show(tried)
             then()
 
-        self.save.setEnabled(False)
+        if self.section:
+            self.save.setEnabled(False)
         self.jobs.start(lambda _: ((draft := make()), draft.assess()), show)
 
     def _type(self, index: int, place: int, text: str) -> None:
@@ -137,14 +159,23 @@ class WhatIfTab(Tab):
         self._try(lambda: draft)
 
     def _add(self, index: int) -> None:
-        draft, load, series_id = self._wanted, self._load, self.adder.itemData(index)
-        self._try(
-            lambda: draft.adding(load(series_id)), partial(self.editor.edit, len(draft.holdings), WORTH)
-        )
+        def add(**currency: str) -> None:
+            draft, load = self._wanted, partial(self._load, series_id, **currency)
+            self._try(lambda: draft.adding(load()), partial(self.editor.edit, len(draft.holdings), WORTH))
+
+        if (series_id := self.adder.itemData(index)) not in self._unnamed:
+            add()
+            return
+        dialog = CurrencyDialog(self, [dict(self._watched)[series_id]], self._wanted.result.request.currency)
+        self.adder.setCurrentIndex(-1)
+        dialog.accepted.connect(lambda: add(currency=dialog.currency.code))
+        ask(dialog)
 
     def _refuse(self, error: BaseException) -> None:
+        self._to_carry = None
         self._show(self._shown)
-        self.problem.say(plain_message(error))
+        if self.section:
+            self.problem.say(plain_message(error))
 
     def _confirm(self) -> None:
         self.confirmed.emit(self._shown[0].confirmed)

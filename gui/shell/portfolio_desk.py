@@ -104,11 +104,11 @@ class PortfolioDesk(QWidget):
         from gui.portfolio.choices import local_currency
         from gui.portfolio.positions_opener import PositionsOpener
 
-        opener = PositionsOpener(
-            self, self._portfolios, self.jobs, lambda path: self.view.importer.read(path)
-        )
+        usual = self._user_folder.text("home-currency") or local_currency()
+        opener = PositionsOpener(self, self._portfolios, self.jobs, usual)
         opener.done.connect(self.noted)
-        opener.open(paths, self._user_folder.text("home-currency") or local_currency())
+        opener.failed.connect(self.failed)
+        opener.open(paths)
 
     def cancel(self) -> None:
         self._week.cancel()
@@ -130,7 +130,7 @@ class PortfolioDesk(QWidget):
 
         def add() -> None:
             self._user_folder.preferences.setValue("home-currency", code := dialog.currency.code)
-            portfolios.add(Owned(dialog.name.text(), code, offered if dialog.take.isChecked() else ()))
+            portfolios.add(Owned(dialog.name.text(), code, dialog.holdings()))
 
         dialog.accepted.connect(add)
         ask(dialog)

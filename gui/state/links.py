@@ -15,6 +15,7 @@ from engine.storage.portfolios import PortfolioStore
 from engine.storage.workspace import ChangedElsewhere
 from engine.watchlist.linked.looking import Source, look
 from engine.watchlist.linked.summary import Item, News, Outcome, Summary
+from engine.watchlist.taking_back import TakeBack
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession
 from gui.state.session import Session
@@ -167,8 +168,11 @@ class LinkSession(QObject):
         if outcome.news:
             self._session.catch_up()
             self._portfolios.refresh()
-        if outcome.replaced or outcome.replaced_rates:
-            undo = partial(self._undone, outcome)
+        if outcome.news and (
+            outcome.replaced or outcome.replaced_rates or outcome.added or outcome.portfolios
+        ):
+            then_rates = partial(self._undone, outcome)
+            undo = TakeBack(self._session.workspace, outcome.added, outcome.portfolios, then_rates)
             self._session.offer_undo("the linked updates", outcome.replaced, undo)
             self._undo = undo
         self._show(sources, outcome.news)
@@ -180,6 +184,7 @@ class LinkSession(QObject):
 
     def _undone(self, outcome: Outcome) -> None:
         PortfolioStore(self.store.path).keep_rates(outcome.replaced_rates)
+        self._portfolios.refresh()
         self.forget_news()
 
     def _show(self, sources: list[Source], news: list[News]) -> None:

@@ -1,6 +1,7 @@
 """The open workspace's portfolios and the work on the one that is shown. No widgets: they follow its signals."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from engine.progress import Progress
 from engine.storage.database import StorageError
 from engine.storage.workspace import ChangedElsewhere, Workspace
 from engine.watchlist.portfolios import ListedPortfolio, Portfolios, StoredPortfolio, UnitQuestion, Watched
+from engine.watchlist.taking_back import TakeBack
 from gui.state.jobs import JobRunner
 from gui.state.session import Session
 
@@ -43,16 +45,22 @@ class _Change:
     currencies: Mapping[int, str] = field(default_factory=dict)
     pairs: Mapping[str, int] = field(default_factory=dict)
 
-    def save(self, store: Portfolios) -> None:
-        for series_id, code in self.currencies.items():
-            store.set_currency(series_id, code)
-        for name, series_id in self.pairs.items():
-            store.remember(name, series_id)
-        store.save(self.stored, self.owned)
+    def save(self, store: Portfolios, quickly: bool = False) -> None:
+        _remember(store, self.currencies, self.pairs)
+        store.save(self.stored, self.owned, quickly)
+
+
+def _remember(store: Portfolios, currencies: Mapping[int, str], pairs: Mapping[str, int]) -> None:
+    store.set_currencies(currencies)
+    for name, series_id in pairs.items():
+        store.remember(name, series_id)
 
 
 class PortfolioSession(QObject):
-    """Each edit is saved at once, and the valuation follows. One that cannot be written is held for another try."""
+    """Each edit is saved at once, and the valuation follows. One that cannot be written is held for another try.
+
+    Saving reads no prices: those that new units go with are noted by a worker, which Cancel does not stop.
+    """
 
     changed = Signal()
     """The list, the shown portfolio or its holdings."""
@@ -77,6 +85,8 @@ class PortfolioSession(QObject):
         """Nothing has been done to a series since a portfolio was removed."""
         self.jobs = JobRunner(self)
         self.jobs.failed.connect(self.failed)
+        self._noting = JobRunner(self, poll_ms=10)
+        self._unnoted: set[int] = set()
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle.timeout.connect(self._value)
         session.selected.connect(self._follow_series)
@@ -88,13 +98,21 @@ class PortfolioSession(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.jobs.busy or self._settle.isActive()
+        return self.jobs.busy or self._noting.busy or self._settle.isActive()
 
     @property
     def undoable(self) -> str:
         if self._undo:
             return self._undo[0]
+        if self.owned and self._from_files:
+            return self._session.undoable
         return f"removing {self._removed.name}" if self._removed else ""
+
+    @property
+    def _from_files(self) -> TakeBack | None:
+        """The session's offer to undo, where opening files did more than update prices."""
+        also = self._session.opened and self._session.opened.also_undone
+        return also if isinstance(also, TakeBack) else None
 
     def show(self, id: int | None) -> None:
         """None goes back to the series."""
@@ -119,8 +137,18 @@ class PortfolioSession(QObject):
         self._settle.stop()
         self.jobs.cancel()
 
-    def add(self, owned: Owned) -> None:
-        self._attempt(lambda: self.show(self.store.add(owned).id))
+    def add(
+        self,
+        owned: Owned,
+        currencies: Mapping[int, str] | None = None,
+        pairs: Mapping[str, int] | None = None,
+    ) -> bool:
+        def add() -> None:
+            _remember(self.store, currencies or {}, pairs or {})
+            self._saved(id := self.store.add(owned, quickly=True).id)
+            self.show(id)
+
+        return self._attempt(add)
 
     def show_added(self, id: int) -> None:
         """Show a portfolio that came with series of its own."""
@@ -139,6 +167,7 @@ class PortfolioSession(QObject):
         def remove() -> None:
             self._save_unsaved()  # So that it comes back as it was last seen.
             self.store.remove(id)
+            self._end_undo_of_files()
             self.just_removed = True
             self.show(next((each.id for each in self.listing if each.id != id), None))
 
@@ -170,12 +199,15 @@ class PortfolioSession(QObject):
 
     def answer(self, question: UnitQuestion, units: float) -> None:
         id, self._undo = self.shown_id, None
+        self._end_undo_of_files()
         assert id
         self._attempt(lambda: self.store.answer(id, question, units), refresh=True)
 
     def undo(self) -> None:
         if self._undo:
             self._undo[1]()
+        elif self.owned and self._from_files:
+            self._session.undo()
         elif (removed := self._removed) and self._attempt(partial(self.store.restore, removed.id)):
             self.show(removed.id)
 
@@ -200,13 +232,28 @@ class PortfolioSession(QObject):
     def _save_unsaved(self) -> None:
         for id, change in list(self.unsaved.items()):
             try:
-                change.save(self.store)
+                change.save(self.store, quickly=True)
             except InputError as error:
                 if isinstance(error, ChangedElsewhere) or not isinstance(error, StorageError):
                     del self.unsaved[id]  # Another try would be refused too.
                     self._undo = None
                 raise
             del self.unsaved[id]
+            self._saved(id)
+
+    def _saved(self, id: int) -> None:
+        def note(ids: list[int], store: Portfolios, _: Progress) -> None:
+            for each in ids:
+                with suppress(InputError):  # The valuation says why.
+                    store.bring_in_step(each)
+
+        self._end_undo_of_files()
+        self._unnoted.add(id)  # A new job takes the place of one that has not begun.
+        self._noting.start(partial(note, list(self._unnoted), self.store), lambda _: self._unnoted.clear())
+
+    def _end_undo_of_files(self) -> None:
+        if (offer := self._from_files) and (offer.added or offer.portfolios):
+            self._session.offer_undo("", {})
 
     def _attempt(self, action: Callable[[], object], refresh: bool = False) -> bool:
         """The error is reported last, since showing a portfolio clears the last message."""
@@ -254,6 +301,9 @@ class PortfolioSession(QObject):
 
     def _value(self) -> None:
         assert self.shown_id
+        if self._noting.busy:
+            self._settle.start()
+            return
         self.jobs.start(partial(value_portfolio, self.store, self.shown_id), self._receive)
 
     def _receive(self, valuation: Valuation) -> None:

@@ -226,3 +226,16 @@ def test_real_brokers(siftcast, real_data):
     german = ("--currency", "EUR", "--match", "APPLE INC=AAPL")
     result = siftcast.json("portfolio", files / "broker_de.csv", *options, *german)
     assert result["value"] == pytest.approx(840.1 + 15 * 125.674 / 0.9954)
+
+
+def test_a_price_files_own_currency_counts_where_the_table_has_a_currency(siftcast, held, folder, in_euros):
+    (folder / "alpha.csv").write_text("Currency: USD\n" + (folder / "alpha.csv").read_text())
+    assert column(siftcast.json(*held("alpha,10,,EUR"), *in_euros), "currency") == ["USD"]
+    unnamed = siftcast.json(*held("alpha,10", header="name,units"), *in_euros)
+    assert column(unnamed, "currency") == ["EUR"]
+    assert "other-currency" in [each["kind"] for each in unnamed["findings"]]
+
+
+def test_no_size_of_bar_is_offered(siftcast):
+    shown = siftcast("portfolio", "-h").stdout
+    assert "--dated-by" in shown and "--bars" not in shown and "--week-close" not in shown

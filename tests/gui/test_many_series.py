@@ -114,3 +114,11 @@ def test_a_folder_opens_its_price_files_and_a_table_gives_macro_inputs(desk):
     desk.dialog(window, SeriesDialog).all_button.click()
     desk.settle(window)
     assert [macro.name for macro in window.session.request.macros] == ["Oil", "Gold"]
+
+
+def test_undo_takes_back_add_all(desk):
+    window = desk.start(write_many(desk.folder / "wide.csv", CLOSES[["AAA", "BBB"]][:50]))
+    desk.dialog(window, SeriesDialog).all_button.click()
+    desk.settle(window)
+    desk.trigger(window, "Undo adding 2 series")
+    assert not window.session.listing

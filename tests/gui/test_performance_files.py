@@ -26,3 +26,17 @@ def test_a_file_shows_its_portfolio_and_the_next_copy_updates_it(desk, answer, s
     window.open([path])
     desk.settle(window)
     assert "with a password" in window.desk.front.problem.text()
+
+
+def test_undo_takes_back_the_holdings_with_the_prices_and_a_first_opening_whole(desk):
+    window = desk.start(simple().save(path := desk.folder / "mine.xml"))
+    desk.settle(window)
+    desk.undo(window)
+    assert (window.portfolios.listing, window.session.listing) == ([], [])
+    for client in (simple(), simple(CLOSE, bought_later=2)):
+        window.open([client.save(path)])
+        desk.settle(window)
+    assert window.portfolios.owned.holdings[0].units == 12
+    desk.undo(window)
+    desk.settle(window)
+    assert window.portfolios.valuation.result.joint.value == pytest.approx(10 * CLOSE[79] + 600)

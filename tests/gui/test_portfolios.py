@@ -1,21 +1,24 @@
 """Portfolios in the window, on invented prices."""
 
-from dataclasses import replace
+from threading import current_thread
 
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
 
 from engine.errors import InputError
+from engine.portfolio.counting import Count
 from engine.portfolio.owned import Holding, Owned
 from engine.portfolio.positions.reader import read_holdings
 from engine.storage.database import StorageError
+from engine.watchlist import quotes
 from engine.watchlist.portfolios import Portfolios
 from gui.importing.update_dialog import UpdateDialog
-from gui.portfolio import editor, edits, matching
-from gui.portfolio.dialogs import NameDialog, UnitsDialog
+from gui.portfolio import editor, edits, matching, units_table
+from gui.portfolio.dialogs import CurrencyDialog, NameDialog, UnitsDialog
 from gui.portfolio.matching import MatchingDialog
 from gui.state.session import Session
+from tests.clock import set_clock
 from tests.series import business_days, random_walk, write_csv
 
 DAYS = 90
@@ -159,22 +162,88 @@ def test_another_home_currency_does_not_change_what_prices_and_cash_are_in(desk)
     window.portfolios.add(Owned("Old", "USD", (Holding("Cash", 5, cash=True),)))
     add(desk, window, "ACME", "1")
     view = window.desk.view
-    assert "count as USD" in view.assumed.text()
     view.rename("Old", "EUR")
     desk.settle(window)
     assert [each.name for each in window.portfolios.valuation.request.left_out] == ["Cash", "ACME"]
 
 
-def test_a_rescaled_download_asks_about_the_units(desk):
+def test_prices_that_name_no_currency_are_left_out_until_the_user_gives_one(desk):
+    window = started(desk, "EUR")
+    view = window.desk.view
+    view.editor.what.setEditText("ACME")
+    assert "name no currency" in view.editor.unnamed.text()
+    add(desk, window, "Later", "2")
+    add(desk, window, "Cash", "5")
+    window.open([write_csv(desk.folder / "Later.csv", business_days(DAYS), CLOSE[5:] * 3)])
+    desk.settle(window)
+    assert view.worth.text() == "5.00 EUR, without 1 holding"
+    view.unnamed.buttons[0].click()
+    desk.dialog(window, CurrencyDialog).accept()
+    desk.settle(window)
+    assert (worth(window), view.unnamed.text()) == (pytest.approx(5 + 6 * CLOSE[-1], rel=1e-5), "")
+
+
+def test_every_table_of_a_drop_is_dealt_with_and_its_currency_is_accepted_once(desk):
+    tables = {"a": "ACME;1.500", "b": "ACME;-4", "c": "Gold;2.500", "d": "Cash;7"}
+    for name, line in tables.items():
+        (desk.folder / f"{name}.csv").write_text(f"Symbol;Quantity\n{line}\n")
+    prices = write_csv(desk.folder / "ACME.csv", business_days(DAYS), CLOSE[:DAYS])
+    window = desk.start(prices, *(desk.folder / f"{name}.csv" for name in tables))
+    desk.answer(window, "A comma, as in 1.234,5")
+    dialog = desk.dialog(window, MatchingDialog)
+    assert "1 names no currency" in dialog.finding.text()
+    dialog.unnamed.show_code("INR")
+    dialog.unnamed.activated.emit(0)
+    dialog.ok.click()
+    desk.answer(window, "Cancel")
+    desk.dialog(window, MatchingDialog).ok.click()
+    desk.settle(window)
+    assert (worth(window), window.portfolios.owned.currency) == (
+        pytest.approx(1500 * CLOSE[DAYS - 1] + 7, rel=1e-5),
+        "INR",
+    )
+    assert (
+        "c.csv was not taken in" in window.status.news.text() and "b.csv" in window.desk.view.problem.text()
+    )
+
+
+def test_a_series_chosen_in_the_dialog_is_told_to_be_in_pence(desk):
+    window = started(desk, "GBP")
+    window.desk.view.importer.read(f"Name,Units,Price,Currency\nAcme plc,10,{CLOSE[DAYS - 1] / 100:.4f},GBP")
+    dialog = desk.dialog(window, MatchingDialog)
+    dialog.grid.edited.emit(1, matching.SERIES, window.session.selected_id)
+    dialog.accept()
+    desk.settle(window)
+    assert worth(window) == pytest.approx(CLOSE[DAYS - 1] / 10, rel=1e-5)
+
+
+def test_an_edit_shows_its_worth_at_once_and_reads_no_prices_on_the_ui_thread(desk, monkeypatch):
+    window = started(desk)
+    threads, select = set(), quotes.select_bars
+    monkeypatch.setattr(quotes, "select_bars", lambda *given: threads.add(current_thread()) or select(*given))
+    monkeypatch.setattr(Count, "of", lambda *given, of=Count.of: threads.add(current_thread()) or of(*given))
+    add(desk, window, "ACME", "1")
+    (grid := window.desk.view.editor.grid).edited.emit(0, editor.UNITS, "2")
+    assert grid.cells.rows[0][editor.WORTH].text == f"{2 * CLOSE[DAYS - 1]:,.2f}"
+    assert threads and current_thread() not in threads
+
+
+@pytest.mark.parametrize("days_late", [0, 3])
+def test_a_rescaled_download_asks_about_the_units(desk, monkeypatch, days_late):
+    set_clock(monkeypatch, f"{business_days(DAYS + days_late)[-1]}T22:00Z")
     window = started(desk)
     add(desk, window, "ACME", "10")
+    set_clock(monkeypatch, "2020-01-01T12:00Z")
     window.open([write_csv(desk.folder / "ACME.csv", business_days(DAYS + 5), CLOSE / 2)])
     desk.dialog(window, UpdateDialog).update_button.click()
     desk.settle(window)
-    assert worth(window) == pytest.approx(10 * CLOSE[-1], rel=1e-5)
+    if days_late:
+        assert [each.name for each in window.portfolios.valuation.request.left_out] == ["ACME"]
+    else:
+        assert worth(window) == pytest.approx(10 * CLOSE[-1], rel=1e-5)
     window.desk.view.question.buttons[0].click()
     dialog = desk.dialog(window, UnitsDialog)
-    assert dialog.entry.text() == "20"
+    assert dialog.entry.text() == ("" if days_late else "20")
     dialog.entry.setText("21")
     dialog.accept()
     desk.settle(window)
@@ -185,9 +254,22 @@ def test_a_what_if_is_saved_only_when_confirmed_and_the_report_is_the_portfolios
     window = started(desk)
     add(desk, window, "ACME", "10")
     add(desk, window, "Unknown", "3")
-    (acme,) = window.portfolios.valuation.request.holdings
-    window.desk.view.tabs.units_confirmed.emit([replace(acme, units=4)])
-    assert held(window) == {"ACME": 4, "Unknown": 3}
+    window.open([write_csv(desk.folder / "BOLT.csv", business_days(DAYS), random_walk(DAYS, 5, 0, 0.01))])
+    desk.settle(window)
+    (tabs := window.desk.view.tabs).setCurrentWidget(tab := tabs.what_if)
+    tab.editor.typed.emit(0, units_table.UNITS, "4")
+    tab.adder.activated.emit(0)
+    desk.dialog(window, CurrencyDialog).accept()
+    desk.settle(window)
+    tab.editor.typed.emit(1, units_table.UNITS, "6")
+    window.open([write_csv(desk.folder / "ACME.csv", business_days(DAYS + 5), CLOSE)])
+    desk.settle(window)
+    assert [tab.editor.table.text(row, units_table.UNITS) for row in (0, 1)] == ["4", "6"]
+    assert held(window) == {"ACME": 10, "Unknown": 3}
+    tab.save.click()
+    desk.settle(window)
+    assert held(window) == {"ACME": 4, "Unknown": 3, "BOLT": 6}
+    assert len(window.portfolios.valuation.request.holdings) == 2 and not tab.save.isEnabled()
     window.exports.write_report(path := desk.folder / "report.html")
     desk.settle(window)
     assert all(text in path.read_text("utf-8") for text in ("&lt;b&gt;Mine", "Unknown"))

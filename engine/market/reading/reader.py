@@ -15,6 +15,7 @@ from engine.market.reading.choices import NO_COLUMN, ImportChoices, ImportDoubt
 from engine.market.reading.columns.prices import build_series, in_usual_order
 from engine.market.reading.columns.roles import close_doubt, price_roles
 from engine.market.reading.columns.values import ValueReader
+from engine.market.reading.currency import read_currency
 from engine.market.reading.dates.stamps import market_times
 from engine.market.reading.dates.timeline import read_timeline
 from engine.market.reading.rows import dated_rows, one_row_per_time, rows_in_sequence, whole_rows
@@ -135,7 +136,8 @@ def _read_table(table: TextTable, choices: ImportChoices, progress: Progress) ->
     used = {role: column for role, column in columns.items() if column is not None}
     titles = {role: table.title(column) for role, column in used.items()}
     symbol = read_symbol(table, used, rows[order], choices.symbol)
-    origin = Origin("" if table.name == PASTED else table.name, symbol, titles)
+    currency = read_currency(table, used["close"], rows[order[-1]])
+    origin = Origin("" if table.name == PASTED else table.name, symbol, titles, currency)
     return Reading(drop_filler(replace(series, origin=origin)), used)
 
 

@@ -15,6 +15,7 @@ from engine.market.names import escaped
 from engine.market.reading.choices import DateOrder, ImportChoices, ImportDoubt
 from engine.market.reading.columns.roles import sample_numbers
 from engine.market.reading.columns.vocabulary import label
+from engine.market.reading.currency import currency_above
 from engine.market.reading.dates.parsing import read_dates
 from engine.market.reading.dates.timeline import Timeline, read_timeline
 from engine.market.reading.parts import Part, side_by_side_parts, stacked_parts
@@ -22,7 +23,7 @@ from engine.market.reading.reader import PASTED, load_table, read_table
 from engine.market.reading.sources.archive import Archive, open_archive
 from engine.market.reading.sources.files import file_bytes, member_table
 from engine.market.reading.table import TextTable, quote
-from engine.market.series import PriceSeries
+from engine.market.series import Origin, PriceSeries
 from engine.progress import Progress
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx", ".xlsm", ".xls", ".ods", ".zip")
@@ -43,28 +44,6 @@ class Listed:
     read: Callable[[], PriceSeries]
     unreadable: bool = False
     """Whether `read` is known to fail."""
-
-
-def read_several(
-    path: Path,
-    wanted: Wanted | None = None,
-    choices: ImportChoices = _AUTOMATIC,
-    progress: Progress = _UNWATCHED,
-) -> list[PriceSeries]:
-    """Every series in a file or folder, or those with the wanted names. A name that none has gives nothing."""
-    listed = list_series([path], wanted, choices, progress)
-    if wanted is not None:
-        names = set().union(*_folded(wanted))
-        listed = [each for each in listed if names & each.label.answers_to()]
-    series = []
-    for done, each in enumerate(listed):
-        progress.report(done / len(listed), f"Reading {each.label.name}")
-        try:
-            series.append(each.read())
-        except InputError:
-            if wanted is not None or not path.is_dir():
-                raise
-    return series
 
 
 def list_series(
@@ -283,7 +262,8 @@ class _Table:
             raise
         file = "" if self.table.name == PASTED else self.table.name
         titles = {role: self.table.title(part.columns[column]) for role, column in reading.columns.items()}
-        origin = replace(reading.series.origin, file=file, symbol=part.symbol, columns=titles)
+        above = currency_above(self.table, part.columns[reading.columns["close"]])
+        origin = Origin(file, part.symbol, titles, reading.series.origin.currency or above)
         return replace(reading.series, name=part.name, origin=origin)
 
     @cached_property

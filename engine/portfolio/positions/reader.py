@@ -49,7 +49,18 @@ def read_holdings(source: Path | str, choices: ImportChoices = _AUTOMATIC, home:
         RowReading(line.entry.row.line, line.entry.row.text, fate, places.get(at), line.units, line.value)
         for at, (line, fate) in enumerate(zip(lines, fates, strict=True))
     )
-    return Holdings(grid.name, tuple(positions), tuple(rows), columns)
+    return Holdings(
+        grid.name, tuple(positions), tuple(rows), columns, _valued_in([entries[at] for at in held], home)
+    )
+
+
+def _valued_in(entries: Sequence[Entry], home: str) -> str:
+    codes = set()
+    for entry in entries:
+        figure = split_figure(entry.value)
+        if meant := currencies_signed((figure and figure.sign) or entry.value_sign):
+            codes.add(next((code for code in (home, "USD") if code in meant), "" if meant[1:] else meant[0]))
+    return whole_currency(codes.pop())[0] if len(codes) == 1 else ""
 
 
 def _with_numbers(grid: Grid, entries: Sequence[Entry], chosen: NumberStyle | None) -> list[Line]:

@@ -35,6 +35,7 @@ from engine.watchlist.rate_tables import joined_rates
 from engine.watchlist.whole_files import find_places
 
 _CUT_OFF = Remark("later", "It is cut off. It is read again when it changes.")
+_A_LEDGER = Remark("offered", "A Portfolio Performance portfolio")
 _UNDONE = "You undid this update. To take it after all, open the file."
 # Any table of dates and amounts raises these, such as a bank statement.
 _MAY_BE_NO_PRICES = ("close_column", "date_column", "sheet")
@@ -95,6 +96,7 @@ class Intake:
 
     def add(self, file: str, placement: Placement) -> None:
         id, download = placing.add(self.workspace, placement).id, placement.download
+        self.outcome.added += [id] if id else []
         self.outcome.news.append(
             News(file, f"{download.name}: added, {_dates(download)}.", str(id), added=True)
         )
@@ -219,10 +221,8 @@ class Intake:
 
     def _take_ledger(self, file: "_File", progress: Progress) -> list[Remark]:
         """Only the very file that was chosen is followed, and none of its backups. A removed portfolio stays away."""
-        kept = filter(None, (self._portfolios.load(listed.id) for listed in self._portfolios.listing()))
-        has_portfolio = any(each.given.source for _, portfolio in kept for each in portfolio.holdings)
-        if not (file.followed and (has_portfolio or "" in file.chosen)):
-            return [Remark("offered", "A Portfolio Performance portfolio")]
+        if not file.followed:
+            return [_A_LEDGER]
         remarks = []
 
         def placed(placement: Placement) -> None:
@@ -238,7 +238,14 @@ class Intake:
                     self._note(file.path.name, [placement])
                     self._links.note_brought({_key(Target(id)): _span(download)})
 
-        taken = performance_files.take_in(self.workspace, file.path, progress, placed)
+        try:
+            taken = performance_files.take_in(
+                self.workspace, file.path, progress, placed, "" not in file.chosen
+            )
+        except performance_files.NoPortfolio:
+            return [_A_LEDGER]
+        self.outcome.added += taken.added
+        self.outcome.portfolios += taken.replaced
         names = {each.id: each.download.name for each in taken.placements}
         self.outcome.news += [
             News(file.path.name, f"{names[id]}: added.", str(id), added=True) for id in taken.added

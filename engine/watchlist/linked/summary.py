@@ -14,6 +14,7 @@ from engine.storage.links import Link, Remark, Standing
 from engine.studies.request import Request
 from engine.watchlist.linked.looking import Source
 from engine.watchlist.placing import Placement
+from engine.watchlist.taking_back import Replaced
 
 _UNFINISHED = Remark("later", "It is still being written.")
 
@@ -54,6 +55,8 @@ class Outcome:
     news: list[News] = field(default_factory=list)
     questions: list[Question] = field(default_factory=list)
     replaced: dict[int, Request] = field(default_factory=dict)
+    added: list[int] = field(default_factory=list)
+    portfolios: list[Replaced] = field(default_factory=list)
     replaced_rates: dict[Pair, PriceSeries] = field(default_factory=dict)
 
 

@@ -40,7 +40,7 @@ class Desk(Portfolios):
 
     def hold_ten(self, series):
         id = self.watch(series)
-        return id, self.hold(Holding(series.name, 10, id)).id
+        return id, self.hold(Holding(series.name, 10, id, currency="USD")).id
 
     def update(self, id, series):
         stored = self.workspace.load(id)

@@ -173,3 +173,15 @@ def test_a_portfolio_performance_file_is_followed_until_its_portfolio_is_removed
     portfolios.remove(portfolios.listing()[0].id)
     linked.take({"mine.xml": simple(CLOSE).xml()})
     assert not portfolios.listing()
+
+
+def test_a_removed_portfolio_stays_away_while_another_files_is_there(linked):
+    other = simple(units=3).xml().replace("<date>2015-01", "<date>2015-02")
+    linked.watch({"mine.xml": simple().xml(), "theirs.xml": other})
+    portfolios = PortfolioStore(linked.workspace.path)
+    portfolios.remove(next(each.id for each in portfolios.listing() if each.name == "mine"))
+    summary = linked.take({"mine.xml": simple(CLOSE).xml()})
+    assert ([each.name for each in portfolios.listing()], files(summary, "offered")) == (
+        ["theirs"],
+        ["mine.xml"],
+    )

@@ -123,5 +123,6 @@ def test_what_cannot_be_valued_is_named_and_a_fund_is_no_exchange_rate(workspace
     take(client)
     store, taken = Portfolios(workspace), take(client)
     assert not taken.changed
-    assert {"Bare", "Owed (short 2)"} <= {each.name for each in store.request(taken.portfolio_id).left_out}
+    reasons = {each.name: each.reason for each in store.request(taken.portfolio_id).left_out}
+    assert "no prices" in reasons["Bare"] and "short position" in reasons["Owed (short 2)"]
     assert [each.is_rate for each in store.watched()] == [False, False]

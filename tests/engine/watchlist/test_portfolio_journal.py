@@ -22,7 +22,7 @@ def desk(tmp_path, monkeypatch):
     desk.prices = {"Acme": WALK, "Other": OTHER, "EURUSD": RATE}
     desk.ids = {name: desk.watch(download(close[:300], name)) for name, close in desk.prices.items()}
     desk.id = desk.hold(
-        Holding("Acme", 10, desk.ids["Acme"]),
+        Holding("Acme", 10, desk.ids["Acme"], currency="USD"),
         Holding("Other", 5, desk.ids["Other"], currency="EUR"),
         Holding("Cash", 300, cash=True),
     ).id

@@ -12,7 +12,8 @@ from engine.errors import InputError
 from engine.market.series import Origin
 from engine.portfolio.holdings import Holdings, Position
 from engine.portfolio.owned import Holding, Owned
-from engine.portfolio.quoting import exchange_currency, rate_pair, stated_currency
+from engine.portfolio.quoting import rate_pair, stated_currency, usual_currency
+from engine.portfolio.stated import quoted_in
 from engine.storage import recovery
 from engine.storage.database import Damaged
 from engine.storage.workspace import ChangedElsewhere, Workspace
@@ -70,30 +71,32 @@ def test_what_cannot_be_held_is_refused_and_nothing_changes(desk, change, reason
 
 
 def test_an_amount_becomes_units_once_and_is_then_revalued(desk):
-    seen = desk.hold(Holding("ACME", amount=1000))
+    seen = desk.hold(Holding("ACME", currency="USD", amount=1000))
     assert "no prices" in desk.request(seen.id).left_out[0].reason
     series = desk.watch(ACME)
     assert desk.worth(seen.id) == pytest.approx(1000)
     desk.update(series, download(WALK[:320]))
     desk.save(seen, replace(seen.owned, name="Renamed"))
     assert desk.worth(seen.id) == pytest.approx(1000 * WALK[319] / PRICE)
-    assert desk.load(seen.id).owned.holdings == (Holding("ACME", pytest.approx(1000 / PRICE), series),)
+    assert desk.load(seen.id).owned.holdings == (
+        Holding("ACME", pytest.approx(1000 / PRICE), series, currency="USD"),
+    )
 
 
 @pytest.mark.parametrize(("home", "typed_in", "code"), [("EUR", "EUR", "USD"), ("GBP", "", "GBX")])
 def test_an_amount_keeps_its_worth_when_the_currency_is_corrected(desk, home, typed_in, code):
     series, _ = desk.watch(ACME), desk.watch(EURUSD)
-    id = desk.hold(Holding("Acme", 0, series, amount=1000, amount_currency=typed_in), home=home).id
+    id = desk.hold(Holding("Acme", 0, series, False, home, 1000, typed_in), home=home).id
     assert desk.worth(id) == pytest.approx(1000)
-    desk.set_currency(series, code)
+    desk.set_currencies({series: code})
     assert (desk.worth(id), desk.request(id).holdings[0].currency) == (pytest.approx(1000), code)
 
 
 def test_a_currency_without_a_rate_is_left_out_until_a_pair_or_table_gives_one(desk, tmp_path):
     series = desk.watch(ACME)
     id = desk.hold(Holding("Acme", 10, series), Holding("Cash", 85, cash=True, currency="GBP"), home="EUR").id
-    assert [each.currency for each in desk.request(id).holdings] == ["EUR"]
-    desk.set_currency(series, "usd")
+    assert [each.lacks for each in desk.request(id).left_out] == ["currency", "rate"]
+    desk.set_currencies({series: "usd"})
     assert ["no exchange rate" in each.reason for each in desk.request(id).left_out] == [True, True]
     pair = desk.watch(EURUSD)
     assert desk.request(id).holdings[0].rate.route.latest == pytest.approx(0.8)
@@ -142,7 +145,7 @@ def test_a_price_file_is_no_table_of_rates(desk, tmp_path):
 )
 def test_what_a_file_says_of_its_currency(name, symbol, title, currency, is_rate):
     origin = Origin(f"{name}.csv", symbol, {"close": title})
-    assert (stated_currency(name, origin) or exchange_currency(name, origin)) == currency
+    assert (stated_currency(name, origin) or usual_currency(name, origin)) == currency
     assert bool(rate_pair(name, origin)) == is_rate
 
 
@@ -167,13 +170,13 @@ def test_a_tables_price_tells_pence_from_pounds_in_a_series_opened_later(desk, n
     id = desk.hold(Holding(name, 10, currency="GBP", stated_price=price), home="GBP").id
     series = desk.watch(download(WALK[:300], name))
     assert (desk.worth(id), desk.watched()[0].currency) == (pytest.approx(10 * price), currency)
-    desk.set_currency(series, "")
+    desk.set_currencies({series: ""})
     assert desk.watched()[0].currency == ("GBX" if name == "VUSA.L" else "")
 
 
 def test_a_removed_series_is_named_as_left_out_and_comes_back(desk):
     namesake, series = desk.watch(download(WALK[300:600])), desk.watch(ACME)
-    id = desk.hold(Holding("Acme", 10, series), Holding("Cash", 5, cash=True)).id
+    id = desk.hold(Holding("Acme", 10, series, currency="USD"), Holding("Cash", 5, cash=True)).id
     desk.workspace.remove(series)
     request = desk.request(id)
     assert ([each.name for each in request.holdings], request.left_out[0].name) == (["Cash"], "Acme")
@@ -231,7 +234,9 @@ def test_your_holding_of_the_first_release_is_kept_and_offered(tmp_path):
     typed, _ = desk.watched()
     assert (desk.listing(), desk.workspace.load(typed.id).request.settings.outlook.holding) == ([], 25_000)
     assert desk.first_release_holdings() == (Holding("Held fund", series_id=typed.id, amount=25_000),)
-    assert desk.worth(desk.hold(*desk.first_release_holdings()).id) == pytest.approx(25_000)
+    id = desk.hold(*desk.first_release_holdings()).id
+    desk.set_currencies({typed.id: "USD"})
+    assert desk.worth(id) == pytest.approx(25_000)
 
 
 def test_a_portfolio_saved_in_format_2_opens_whole(tmp_path):
@@ -254,3 +259,43 @@ def test_the_service_loads_nothing_slow():
     slow = {"pandas", "scipy", "numba", "torch", "engine.portfolio.joint"}
     code = f"import sys, engine.watchlist.portfolios; sys.exit(sorted({slow} & set(sys.modules)) or 0)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(
+    ("in_file", "in_table", "price", "code"),
+    [
+        ("", "GBP", 1.0, "GBX"),
+        ("", "GBP", 2.5, "GBX"),
+        ("", "GBP", 10, "GBP"),
+        ("", "GBX", 10_000, "GBP"),
+        ("", "GBX", 90, "GBX"),
+        ("", "", 1.0, "GBX"),
+        ("", "", 100, ""),
+        ("", "USD", 1.0, "USD"),
+        ("GBP", "GBP", 1.0, "GBX"),
+        ("GBX", "GBP", 100, "GBX"),
+        ("USD", "GBP", 1.0, "USD"),
+    ],
+)
+def test_one_rule_tells_pence_from_pounds(in_file, in_table, price, code):
+    assert quoted_in(in_file, in_table, "GBP", price, close=100) == code
+
+
+def test_a_currency_that_the_file_states_is_kept_with_the_series(desk):
+    desk.watch(replace(ACME, origin=replace(ACME.origin, currency="€")))
+    assert Desk(Workspace.open(desk.workspace.path)).watched()[0].currency == "EUR"
+
+
+def test_a_quick_save_reads_no_prices_and_an_edit_reads_only_what_changed(desk, monkeypatch):
+    ids = [desk.watch(download(WALK[:300], name, title="USD")) for name in "AB"]
+    read, load = [], Workspace.load
+    monkeypatch.setattr(Workspace, "load", lambda self, id: read.append(id) or load(self, id))
+    stored = desk.add(Owned("Mine", "USD", tuple(Holding(str(id), 1, id) for id in ids)), quickly=True)
+    assert not read
+    desk.request(stored.id)
+    desk.update(ids[1], download(WALK[:320], "B", title="USD"))
+    read.clear()
+    desk.save(
+        stored, replace(stored.owned, holdings=(Holding("A", 3, ids[0]), stored.owned.holdings[1])), True
+    )
+    assert (desk.worth(stored.id), read) == (pytest.approx(3 * PRICE + WALK[319]), ids[1:])

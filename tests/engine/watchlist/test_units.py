@@ -5,9 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from engine.market import clock
 from engine.portfolio.owned import Holding
 from engine.storage.workspace import ChangedElsewhere
-from tests.engine.watchlist.holding import WALK, Desk, download
+from tests.engine.watchlist.holding import DAYS, WALK, Desk, download
 from tests.workspaces import unwritable
 
 ROWS = np.arange(320)
@@ -15,7 +16,9 @@ BEFORE, AFTER = pytest.approx(10 * WALK[299]), pytest.approx(10 * WALK[319])
 
 
 @pytest.fixture
-def desk(tmp_path):
+def desk(tmp_path, monkeypatch):
+    """Units are given on the Saturday after the 300th close."""
+    monkeypatch.setattr(clock, "today", (DAYS[299] + 1).item)
     return Desk.at(tmp_path)
 
 
@@ -157,7 +160,7 @@ def test_the_worth_is_right_where_nothing_can_be_written(desk):
 
 def test_a_series_opened_in_place_of_a_removed_one_takes_over_its_currency_and_count(desk):
     series, id = desk.hold_ten(download(WALK[:300]))
-    desk.set_currency(series, "EUR")
+    desk.set_currencies({series: "EUR"})
     desk.watch(download(np.full(320, 2.0) + ROWS % 2 * 1e-9, "EURUSD"))
     desk.workspace.remove(series)
     desk.watch(download(WALK[:320] / 4))
@@ -170,3 +173,49 @@ def test_one_opened_in_its_place_in_another_currency_keeps_the_units(desk):
     desk.workspace.remove(series)
     desk.watch(download(WALK[:320] * 150, title="Close (JPY)"))
     assert (desk.worth(id), desk.asked(id)) == (AFTER, [])
+
+
+def typed_on(desk, monkeypatch, row, **how):
+    """Beside prices that end with the 300th row."""
+    monkeypatch.setattr(clock, "today", DAYS[row].item)
+    series = desk.watch(download(WALK[:300]))
+    return series, desk.hold(Holding("Acme", series_id=series, currency="USD", **how)).id
+
+
+@pytest.mark.parametrize("kind", [*SPLIT_DOWNLOADS, "as traded"])
+def test_units_typed_after_a_split_beside_older_prices_are_never_multiplied(desk, monkeypatch, kind):
+    series, id = typed_on(desk, monkeypatch, 315, units=40)
+    desk.update(series, SPLIT_DOWNLOADS.get(kind, lambda ratio: download(as_traded(ratio)))(4))
+    desk.answer_jumps(series, "repair")
+    assert [each.lacks for each in desk.request(id).left_out] == ["units"]
+    desk.update(series, download(WALK[:330] / 4))
+    (question,) = desk.unit_questions(id)
+    assert (question.in_doubt, desk.request(id).holdings, desk.load(id).owned.holdings[0].units) == (
+        True,
+        (),
+        40,
+    )
+    desk.answer(id, question, 40)
+    assert (desk.worth(id), desk.asked(id)) == (pytest.approx(10 * WALK[329]), [])
+
+
+def test_a_split_that_the_rows_date_after_the_typing_keeps_the_worth(desk, monkeypatch):
+    series, id = typed_on(desk, monkeypatch, 305, units=10)
+    desk.update(series, download(as_traded(4)))
+    desk.answer_jumps(series, "repair")
+    assert (desk.worth(id), desk.asked(id)) == (AFTER, [(10, 40)])
+
+
+def test_so_does_one_after_the_prices_have_caught_up(desk, monkeypatch):
+    series, id = typed_on(desk, monkeypatch, 305, units=10)
+    desk.update(series, download(WALK[:308]))
+    desk.request(id)
+    desk.update(series, download(WALK[:320] / 4))
+    assert desk.worth(id) == AFTER
+
+
+def test_an_amount_keeps_its_worth_whenever_the_split_was(desk, monkeypatch):
+    series, id = typed_on(desk, monkeypatch, 315, amount=10 * WALK[299])
+    desk.request(id)
+    desk.update(series, download(WALK[:320] / 4))
+    assert desk.worth(id) == AFTER

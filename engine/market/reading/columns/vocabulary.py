@@ -78,6 +78,7 @@ _ROLES = Glossary((name, role) for role, names in _TABLE["columns"].items() for 
 _PHRASES = [(key(name), role) for role, names in _TABLE["columns"].items() for name in names]
 _WHOLE_NAMES = {name.casefold(): role for role, names in _TABLE["whole_names"].items() for name in names}
 _MISSING = {key(word) for word in _TABLE["words"]["missing"]} | {""}
+_CURRENCY_WORDS = {key(word) for word in _TABLE["words"]["currency"]}
 
 
 @lru_cache(maxsize=4096)
@@ -118,6 +119,10 @@ def label(name: str) -> Label:
 def names_instruments(name: str) -> bool:
     """Whether a column of this name says what was traded, as "Stock Code" does and "Currency Code" does not."""
     return label(name).role == "symbol" and label(name).rest.isdisjoint(_TABLE["words"]["not_instruments"])
+
+
+def names_currency(name: str) -> bool:
+    return key(name) in _CURRENCY_WORDS
 
 
 def means_missing(text: str) -> bool:

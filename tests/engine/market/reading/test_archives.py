@@ -4,7 +4,7 @@ import zipfile
 
 import pytest
 
-from engine.market.reading.several import read_several
+from engine.market.reading.several import list_series
 from engine.market.reading.sources import archive
 from tests.workbooks import price_cells, write_zip, xlsx
 
@@ -35,7 +35,10 @@ def test_of_several_files_one_is_chosen_or_all_are_read(read, refusal, zipped):
     assert refusal(path).option == "--sheet acme.us or --sheet zen.us"
     assert {read(path, sheet=name).close[0] for name in ("ZEN.US", "zen.us.txt", "2")} == {22}
     assert '"acme.us", "zen.us"' in str(refusal(path, sheet="other"))
-    assert {each.name: each.close[0] for each in read_several(path)} == {"acme.us": 12, "zen.us": 22}
+    assert {each.label.name: each.read().close[0] for each in list_series([path])} == {
+        "acme.us": 12,
+        "zen.us": 22,
+    }
 
 
 def test_a_short_or_faulty_file_never_gives_way_to_another(refusal, zipped):

@@ -9,7 +9,7 @@ from engine.market.reading import several
 from engine.market.reading.choices import ImportChoices, ImportDoubt
 from engine.market.reading.contents import read_contents
 from engine.market.reading.reader import read_prices
-from engine.market.reading.several import list_series, read_several
+from engine.market.reading.several import list_series
 from tests.many_series import closes_of
 
 DAYS = ["2024-01-15", "2024-01-16", "2024-01-17"]
@@ -20,8 +20,16 @@ def table(header, *columns, separator=","):
     return "\n".join([header, *rows, ""]).encode()
 
 
+def read_listed(path, wanted=None, choices=None):
+    listed = list_series([path], wanted, choices or ImportChoices())
+    if wanted is None:
+        return [each.read() for each in listed if not (each.unreadable and path.is_dir())]
+    names = {name.casefold() for some in wanted for name in ([some] if isinstance(some, str) else some)}
+    return [each.read() for each in listed if names & each.label.answers_to()]
+
+
 def closes(path, *wanted, **choices):
-    found = read_several(path, wanted or None, ImportChoices(**choices))
+    found = read_listed(path, wanted or None, ImportChoices(**choices))
     return {series.name: series.close.tolist() for series in found}
 
 
@@ -30,7 +38,7 @@ def test_each_column_is_a_series_whatever_its_ticker_spells(saved):
     columns = [[10 * n + 1.5, 10 * n + 2.5, 10 * n + 3.5] for n in range(len(names))]
     path = saved(table(",".join(["Date", *names]), *columns))
     assert closes(path) == dict(zip(names, columns, strict=True))
-    (low,) = read_several(path, ["low"])
+    (low,) = read_listed(path, ["low"])
     assert (low.origin.file, low.origin.symbol, low.origin.columns["close"]) == ("prices.csv", "LOW", "LOW")
 
 
@@ -57,7 +65,7 @@ def test_yfinances_layouts(tmp_path, by_ticker):
         pd.Index(DAYS, name="Date"),
     ).rename_axis(columns=["Price", "Ticker"])
     (frame.swaplevel(axis=1).sort_index(axis=1) if by_ticker else frame).to_csv(path := tmp_path / "wide.csv")
-    found = {each.origin.symbol: (each.close[0], each.low[0], each.volume[0]) for each in read_several(path)}
+    found = {each.origin.symbol: (each.close[0], each.low[0], each.volume[0]) for each in read_listed(path)}
     assert found == {ticker: (first, first - 1, first + 100) for ticker, first in base.items()}
 
 
@@ -65,19 +73,19 @@ def test_yfinances_layouts(tmp_path, by_ticker):
     "header", ["A.Close,A.Volume,MA.Close,MA.Volume", "Close_A,Volume_A,Close_MA,Volume_MA"]
 )
 def test_tickers_beside_the_column_names(saved, header):
-    found = read_several(saved(table(f"Date,{header}", [1, 2, 3], [7] * 3, [4, 5, 6], [9] * 3)))
+    found = read_listed(saved(table(f"Date,{header}", [1, 2, 3], [7] * 3, [4, 5, 6], [9] * 3)))
     assert {each.name: (each.close[0], each.volume[0]) for each in found} == {"A": (1, 7), "MA": (4, 9)}
 
 
 def test_tables_side_by_side_keep_their_own_dates(saved):
     later = ["2024-02-13", "2024-02-14", "2024-02-15"]
-    found = read_several(saved(table("Date,A,Date,B", [1, 2, 3], later, [4, 5, 6])))
+    found = read_listed(saved(table("Date,A,Date,B", [1, 2, 3], later, [4, 5, 6])))
     assert [str(each.times[0])[:10] for each in found] == [DAYS[0], later[0]]
 
 
 def test_stacked_tickers_share_the_files_order_of_dates(saved):
     rows = [f"{day}/01/2024,S{n},{n + day}" for day in (11, 12) for n in range(20)] + ["15/01/2024,S0,15"]
-    found = read_several(saved("\n".join(["Date,Ticker,Close", *rows, ""]).encode()))
+    found = read_listed(saved("\n".join(["Date,Ticker,Close", *rows, ""]).encode()))
     assert [(each.origin.symbol, each.close[1]) for each in found] == [(f"S{n}", n + 12) for n in range(20)]
     assert {str(each.times[0])[:10] for each in found} == {"2024-01-11"}
 
@@ -95,7 +103,7 @@ def test_a_workbook_with_a_sheet_each(workbook):
 
     path = workbook(AAA=sheet(1), Notes=[["Read me"]], BBB=sheet(7))
     assert closes(path) == {"AAA": [1, 2, 3], "BBB": [7, 8, 9]}
-    assert [each.origin.symbol for each in read_several(path, ["bbb"])] == ["BBB"]
+    assert [each.origin.symbol for each in read_listed(path, ["bbb"])] == ["BBB"]
 
 
 @pytest.mark.parametrize(
@@ -159,7 +167,7 @@ def test_a_file_given_twice_is_listed_once(folder):
     ],
 )
 def test_real_files_agree_with_reading_one_series_at_a_time(real_data, file, count, choice):
-    found = read_several(real_data / file)
+    found = read_listed(real_data / file)
     assert len(found) == count
     alone = read_prices(real_data / file, ImportChoices(**{choice: found[-1].name}))
     for column in ("times", "close", "quoted_close", "low", "volume"):
