@@ -3,6 +3,7 @@
 The workspace is as a user left it. The window opens in a new process, with this week's backup still to be made.
 """
 
+import gc
 import subprocess
 import sys
 import time
@@ -22,11 +23,13 @@ from engine.watchlist.week import series_weeks
 from gui.shell.application import main_window
 from gui.state.preferences import UserFolder
 
-COUNT, WATCHED_SECONDS = 50, 3
+COUNT, WATCHED_SECONDS = 50, 8
 
 
 def store(folder: UserFolder) -> None:
     workspace = Workspace.open(folder.default_workspace, create=True)
+    folder.note_workspace(workspace.path)
+    folder.preferences.sync()
     for seed in range(COUNT):
         workspace.add(Request(series_of(walk(TWENTY_YEARS, seed), name=f"Series {seed}")), ImportChoices())
     started = time.process_time()
@@ -37,6 +40,7 @@ def store(folder: UserFolder) -> None:
 
 
 def come_back(folder: UserFolder) -> None:
+    gc.disable()  # As main.py does.
     with main_window(folder) as window:
         beats = [shown := time.perf_counter()]
         heart = QTimer(interval=10, timerType=Qt.TimerType.PreciseTimer)
@@ -50,11 +54,7 @@ def come_back(folder: UserFolder) -> None:
         run_until(lambda: time.perf_counter() > shown + filled + WATCHED_SECONDS)
         gaps = 1000 * np.diff(beats)
         show(f"This week filled with {COUNT} series", f"{filled:.2f} s", "0.5 s", filled <= 0.5)
-        for what, gap in (
-            ("from the window showing", gaps.max()),
-            ("once the workspace is open", gaps[1:].max()),
-        ):
-            show(f"The heartbeat's longest gap, {what}", f"{gap:.0f} ms", "150 ms", gap < 150)
+        show("The heartbeat's longest gap", f"{gaps.max():.0f} ms", "150 ms", gaps.max() < 150)
 
 
 if __name__ == "__main__":

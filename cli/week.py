@@ -27,7 +27,8 @@ def week(path: Path, as_json: bool, out: Path | None) -> None:
             reports.write_report(out, week_report(found, one_page=out.suffix.lower() == ".pdf"), progress)
     if as_json:
         head = {"today": found.today.isoformat(), "summary": finding(found), "journal": _held(found.held)}
-        show_json(head | {"series": series, "portfolios": portfolios})
+        files = [{"name": row.name, "message": row.move and row.move.linked_question} for row in found.files]
+        show_json(head | {"series": series, "portfolios": portfolios, "linked_files": files})
     else:
         show(*terminal_parts(present(found)), f"Saved {out}" if out else "")
 
@@ -42,7 +43,8 @@ def _series(row: WeekRow, today: date, entries: int) -> Document:
         **_move(move, today, entries),
         "drawdown": move.drawdown,
         "level": move.level,
-        "level_touched": move.touched,
+        "level_touched": bool(move.touched_on),
+        "level_touched_on": move.touched_on,
         "verdict": row.summary and row.summary.verdict,
     }
 

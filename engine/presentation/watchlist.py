@@ -2,13 +2,34 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 
 from engine.evidence.stepwise import LEVEL
 from engine.presentation import verdicts
 from engine.presentation.sections import Column, Table
 from engine.studies.outlook_summary import OutlookSummary
-from engine.studies.sample import NAMES
+from engine.studies.week import SeriesWeek, WeekRow
+
+
+def in_brief(row: WeekRow) -> OutlookSummary | None:
+    """A row of the window's watchlist: the models' verdict, with the very figures that This week shows."""
+    week, studied = row.move, row.summary or OutlookSummary()
+    if not isinstance(week, SeriesWeek):
+        return row.summary and OutlookSummary(verdict=studied.verdict, error=studied.error, asks=studied.asks)
+    if studied.range80 and not week.range80:  # As on a few weeks of intraday bars.
+        return replace(studied, fresh_until=week.fresh_until)
+    return replace(
+        studied,
+        due=week.due,
+        close=week.close,
+        change=week.change,
+        unit=week.unit,
+        range80=week.range80,
+        error=studied.error or week.question or None,
+        asks=studied.asks if studied.error else bool(week.question),
+        fresh_until=week.fresh_until,
+    )
 
 
 def chance_edges(summaries: Sequence[OutlookSummary | None]) -> tuple[int, int, float]:
@@ -30,8 +51,8 @@ def finding(summaries: Sequence[OutlookSummary | None]) -> str:
 
 
 def standing(summary: OutlookSummary | None) -> str:
-    if summary is None:
-        return "Not studied yet"
+    if summary is None or not (summary.verdict or summary.error):
+        return "No verdict yet"
     if summary.verdict:
         return verdicts.LABELS[summary.verdict]
     return "Needs your answer" if summary.asks else "Problem"
@@ -46,7 +67,7 @@ def outlook(summary: OutlookSummary) -> str:
     """The 80% range, to no more digits than its width calls for, or why there is none."""
     if summary.asks:
         return "The price jumps. Was it a split, or a real move?"
-    if not summary.range80:
+    if summary.error or not summary.range80:
         return summary.error or ""
     low, high = summary.range80
     unit, mark = (1000, "k") if low >= 100_000 else (1, "")
@@ -57,12 +78,7 @@ def outlook(summary: OutlookSummary) -> str:
 
 
 def is_stale(summary: OutlookSummary, today: date) -> bool:
-    return bool(summary.due and summary.due[:10] < today.isoformat())
-
-
-def needs_prices(name: str, summary: OutlookSummary, today: date) -> bool:
-    """The samples are shown as of their own dates."""
-    return is_stale(summary, today) and name not in NAMES.values()
+    return bool(summary.fresh_until and summary.fresh_until < today.isoformat())
 
 
 def table(rows: Sequence[tuple[str, OutlookSummary | None]], today: date) -> Table:
@@ -80,9 +96,9 @@ def table(rows: Sequence[tuple[str, OutlookSummary | None]], today: date) -> Tab
 
     def cells(name: str, known: OutlookSummary | None) -> tuple[object, ...]:
         summary = known or OutlookSummary()
-        note = summary.error or ("Out of date" if needs_prices(name, summary, today) else "")
+        note = summary.error or ("Out of date" if is_stale(summary, today) else "")
         low, high = summary.range80 or (None, None)
-        over = f"1 {summary.unit}" if summary.due else None
+        over = f"1 {summary.unit}" if summary.close else None
         return name, summary.close, summary.change, over, summary.due, low, high, standing(known), note
 
     return Table(

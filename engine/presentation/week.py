@@ -18,8 +18,10 @@ _ROWS_ON_A_PAGE, _PORTFOLIOS_ON_A_PAGE, _LONGEST_PRINTED = 27, 8, 22
 def present(week: Week, one_page: bool = False) -> Section:
     """For the terminal and reports. On `one_page`, the rows that need attention least are left out."""
     portfolios = list(week.portfolios)[: _PORTFOLIOS_ON_A_PAGE if one_page else None]
-    series = by_urgency(week.series, week.today)[: _ROWS_ON_A_PAGE - len(portfolios) if one_page else None]
-    more = len(week.series) + len(week.portfolios) - len(series) - len(portfolios)
+    series = by_urgency([*week.series, *week.files], week.today)[
+        : _ROWS_ON_A_PAGE - len(portfolios) if one_page else None
+    ]
+    more = len(week.series) + len(week.files) + len(week.portfolios) - len(series) - len(portfolios)
     if one_page:
         portfolios, series = (
             [replace(row, name=_cut(row.name)) for row in rows] for rows in (portfolios, series)

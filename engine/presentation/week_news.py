@@ -31,11 +31,13 @@ def alerts(move: Move | None, today: date) -> list[Alert]:
         said = format_value(move.expected80, "return")
         detail = f"It moved {format_value(move.change, 'return')}, and its 80% range was {said}."
         found.append(Alert("range", f"Ended {move.outcome} its range", detail))
-    if isinstance(move, SeriesWeek) and move.touched:
-        detail = f"It touched your level of {format_value(move.level, 'price')} after {move.since}."
+    if isinstance(move, SeriesWeek) and move.touched_on:
+        detail = f"It touched your level of {format_value(move.level, 'price')} on {move.touched_on}."
         found.append(Alert("level", "Touched your level", detail))
     if move.question:
         found.append(Alert("question", "Needs your answer", move.question))
+    if move.linked_question:
+        found.append(Alert("question", "Linked file needs an answer", move.linked_question))
     if isinstance(move, PortfolioWeek) and move.left_out:
         detail = f"The worth and the risk leave out {_names(move.left_out)}. The Holdings page says why."
         found.append(Alert("left-out", f"{counted(len(move.left_out), 'holding')} left out", detail))
@@ -86,8 +88,10 @@ def finding(week: Week) -> str:
     parts = [_moved(name, move) for name, move in moved[:2]]
     if judged := [move for _, move in news if move.outcome]:
         parts.append(_ranges_in_words(sum(move.breached for move in judged), len(judged)))
-    if touched := [name for name, move in news if isinstance(move, SeriesWeek) and move.touched]:
-        parts.append(f"{_names(touched)} touched your level")
+    if touched := [(name, move) for name, move in news if isinstance(move, SeriesWeek) and move.touched_on]:
+        earlier = any((move.touched_on or "") <= (move.since or "") for _, move in touched)
+        when = " since your last visit" * earlier
+        parts.append(f"{_names([name for name, _ in touched])} touched your level{when}")
     if not parts:
         return "There is no week's move to show yet."
     said = " and ".join(filter(None, (", ".join(parts[:-1]), parts[-1])))

@@ -31,6 +31,8 @@ class OutlookSummary:
     error: str | None = None
     asks: bool = False
     """The error is a question that waits for the user's answer."""
+    fresh_until: str | None = None
+    """The last day on which it is not out of date."""
 
 
 def summarise_outlook(result: Outlook | InputError) -> OutlookSummary:
@@ -42,6 +44,7 @@ def summarise_outlook(result: Outlook | InputError) -> OutlookSummary:
         close=float(bars.rows.close[-1]),
         change=_latest_change(bars),
         unit=bars.unit,
+        fresh_until=str(bars.next_time())[:10],
     )
     low, high = result.ranges[-1, LEVELS.index(80)].tolist()
     return replace(known, range80=(low, high) if result.has_ranges else None, verdict=result.verdict)

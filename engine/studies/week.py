@@ -1,5 +1,6 @@
 """What happened to a series or a portfolio in its latest week, and what the next may bring. It runs no model."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,6 +11,7 @@ import numpy as np
 
 from engine.arrays import Floats, Times
 from engine.errors import InputError
+from engine.market import clock
 from engine.market.bars import Bars, make_bars
 from engine.market.calendar import DAY, days_of
 from engine.market.jumps import UnansweredJumps
@@ -19,7 +21,7 @@ from engine.risk.results import HorizonRisk, Risk
 from engine.risk.track import track_of
 from engine.settings import BarSettings
 from engine.studies.journal import ScoredEntry, score_journal
-from engine.studies.journal_entries import stands
+from engine.studies.journal_entries import JournalEntry, stands
 from engine.studies.outlook_summary import OutlookSummary
 from engine.studies.request import Request
 from engine.studies.risk import SeriesRisk
@@ -31,7 +33,7 @@ if TYPE_CHECKING:  # It loads the joint risk, which the window does not need at 
 
 Span = tuple[float, float]
 _WEEK, _SPARK_DAYS, _FEWEST_SPARK_ROWS = 7 * DAY, 91 * DAY, 13
-_FRESH_DAYS = 6
+_FRESH_DAYS, _ONE_VISIT = 6, np.timedelta64(12, "h")
 _LONGEST_STRETCH = 1.5
 """A move that took this many times a range's horizon, as across a gap, is no outcome of that range."""
 
@@ -80,6 +82,8 @@ class Move:
     is_sample: bool = False
     held: Held = field(default_factory=Held)
     question: str = ""
+    linked_question: str = ""
+    """From a linked file that would update it."""
     problem: str = ""
 
     @property
@@ -104,9 +108,15 @@ class Move:
         usual = self.usual_volatility
         return self.volatility / usual if usual and self.volatility is not None else None
 
+    @property
+    def fresh_until(self) -> str | None:
+        """The last day on which its prices are not out of date. A sample's never are."""
+        if not self.made or self.is_sample:
+            return None
+        return str(np.datetime64(self.made, "D") + self.fresh_days)
+
     def is_stale(self, today: date) -> bool:
-        age = (today - date.fromisoformat(self.made)).days if self.made else 0
-        return age > self.fresh_days and not self.is_sample
+        return bool((last := self.fresh_until) and last < today.isoformat())
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -116,8 +126,12 @@ class SeriesWeek(Move):
     drawdown: float | None = None
     """From the highest close."""
     level: float | None = None
-    touched: bool = False
-    """The price reached the user's level after the close of `since`."""
+    touched_on: str | None = None
+    """When the price first reached the user's level: in this move, or since their visit before if that is longer."""
+    unit: str = "week"
+    """How long the move is."""
+    due: str | None = None
+    """The close that `range80` is about."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -149,10 +163,41 @@ class WeekRow:
 
 
 @dataclass(frozen=True)
+class LinkedQuestion:
+    """What a linked file waits to be told, and the series that it would update if that is known."""
+
+    file: str
+    text: str
+    series_id: int | None = None
+
+
+@dataclass(frozen=True)
 class Week:
     today: date
     series: Sequence[WeekRow]
     portfolios: Sequence[WeekRow]
+    files: Sequence[WeekRow] = ()
+    """Linked files with a question that is about no watched series. Their ids are below zero."""
+
+    def asking(self, questions: Sequence[LinkedQuestion]) -> Self:
+        """With each question in the row of its series, or else in a row for its file."""
+        watched, asked = {row.id for row in self.series}, defaultdict[int | str, list[str]](list)
+        for each in questions:
+            where = each.series_id if each.series_id and each.series_id in watched else each.file
+            asked[where].append(f"The linked file {each.file} asks: {each.text}")
+        texts = {where: " ".join(said) for where, said in asked.items()}
+        series = [
+            replace(row, move=replace(row.move, linked_question=texts[row.id]))
+            if row.move and row.id in texts
+            else row
+            for row in self.series
+        ]
+        files = [
+            WeekRow(-place, where, SeriesWeek(linked_question=text), OutlookSummary())
+            for place, (where, text) in enumerate(texts.items(), start=1)
+            if isinstance(where, str)
+        ]
+        return replace(self, series=series, files=files)
 
     @property
     def held(self) -> Held:
@@ -179,7 +224,7 @@ def series_week(request: Request) -> tuple[SeriesWeek, SeriesRisk | None]:
         except UnansweredJumps as error:
             bars = select_bars(series, settings, replace(request.jumps, others="keep"))
             return _in_doubt(_with_move(week, bars), error.jumps[-1].date), None
-        week = _with_move(week, bars)
+        week = _with_move(week, bars, request.journal)
         week = replace(week, drawdown=_drawdown(bars.rows.close))
         risk = assess_risk(bars, history=False)
     except InputError as error:
@@ -188,6 +233,7 @@ def series_week(request: Request) -> tuple[SeriesWeek, SeriesRisk | None]:
     week = replace(
         week,
         horizon=ahead.name,
+        due=str(ahead.date),
         range80=_span(ahead.ranges, 80),
         volatility=risk.volatility.now,
         usual_volatility=risk.volatility.usual,
@@ -229,7 +275,7 @@ def portfolio_week(result: "PortfolioResult") -> PortfolioWeek:
     return week
 
 
-def _with_move(week: SeriesWeek, bars: Bars) -> SeriesWeek:
+def _with_move(week: SeriesWeek, bars: Bars, journal: Sequence[JournalEntry] = ()) -> SeriesWeek:
     rows = row_bars(bars)
     days, close = days_of(rows.times), rows.close
     # A running week or month is dated by its end, which is still to come.
@@ -240,22 +286,38 @@ def _with_move(week: SeriesWeek, bars: Bars) -> SeriesWeek:
     start = _start(days, [bars]) if rows.size == "daily" else len(days) - 2
     if start < 0 or close[start] <= 0:
         return week
-    week = replace(week, since=str(days[start]), change=float(close[-1] / close[start] - 1))
+    change, unit = float(close[-1] / close[start] - 1), "week" if rows.size == "daily" else rows.unit
+    week = replace(week, since=str(days[start]), change=change, unit=unit)
     if not week.level:
         return week
-    reached = [close[start:]]
+    if seen := _seen_before(journal, str(made)):
+        start = min(start, int(np.searchsorted(days, np.datetime64(seen))))
+    when, prices = [days[start:]], [close[start:]]
     with suppress(InputError):
         track = track_of(bars)  # Its highs and lows are those that can be right.
-        reached += [side[track.days > days[start]] for side in (track.high, track.low)]
-    prices = np.concatenate(reached)
-    return replace(week, touched=bool(np.nanmin(prices) <= week.level <= np.nanmax(prices)))
+        later = track.days > days[start]
+        when += [track.days[later]] * 2
+        prices += [track.high[later], track.low[later]]
+    reached = (np.concatenate(prices) - week.level) * (close[start] - week.level) <= 0
+    return (
+        replace(week, touched_on=str(min(np.concatenate(when)[reached].min(), made)))
+        if reached.any()
+        else week
+    )
+
+
+def _seen_before(journal: Sequence[JournalEntry], made: str) -> str | None:
+    """The day of the latest close that Siftcast had on a visit before the one that brought the close of `made`."""
+    brought = min((each.recorded for each in journal if each.made[:10] == made), default=clock.now())
+    before = clock.in_utc(brought) - _ONE_VISIT
+    return max((each.made[:10] for each in journal if clock.in_utc(each.recorded) < before), default=None)
 
 
 def _in_doubt(week: SeriesWeek, jump: date) -> SeriesWeek:
     """Without whatever a jump that has no answer could falsify."""
     question = f"The price jumps on {jump}. Open the series, and say whether that was a split or a true move."
     week = replace(week, question=question, spark=())
-    return week if week.since and str(jump) < week.since else replace(week, change=None, touched=False)
+    return week if week.since and str(jump) < week.since else replace(week, change=None, touched_on=None)
 
 
 def _start(days: Times, priced: Sequence[Bars]) -> int:

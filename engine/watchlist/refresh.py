@@ -21,7 +21,6 @@ from engine.studies.runner import Update, run_studies
 from engine.studies.selection import row_bars
 from engine.studies.study import Study
 from engine.watchlist.recording import record_entries
-from engine.watchlist.week import current_week, series_weeks
 
 
 def refresh(
@@ -52,10 +51,6 @@ def refresh(
         if is_kept:
             write_down(update.outcome)
         progress.publish(update)
-        if update.study is RISK:
-            with suppress(StorageError):
-                if workspace.revisions().get(watched.id) == watched.revision:
-                    current_week(workspace, watched)
         if is_kept and JOURNAL in studies:
             run_studies(with_journal(), [JOURNAL], progress)
 
@@ -75,8 +70,6 @@ def refresh(
 
 def refresh_others(workspace: Workspace, progress: Progress) -> None:
     """Give every series without a current outlook one. Publishes each id; a bad series does not stop the rest."""
-    with suppress(StorageError):  # First, so that no journal waits for the other series' models.
-        series_weeks(workspace, Progress(cancelled=progress.cancelled))
     waiting = [listed for listed in workspace.listing() if listed.summary is None]
     for listed, part in zip(waiting, progress.without_partials().split(*[1] * len(waiting)), strict=True):
         named = part.doing(f"Watchlist: {listed.name}")

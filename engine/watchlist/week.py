@@ -1,13 +1,16 @@
 """The latest week of a workspace's series and portfolios. A series' week is kept until the series changes."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC
 
 from engine.errors import InputError
 from engine.market import clock
+from engine.market.names import escaped
 from engine.progress import Progress
 from engine.storage.database import StorageError
+from engine.storage.links import LinkStore, Remark
 from engine.storage.portfolios import PortfolioStore
 from engine.storage.workspace import ChangedElsewhere, StoredCache, StoredSeries, Workspace
 from engine.studies.cache import CacheKey
@@ -16,6 +19,7 @@ from engine.studies.portfolio_journal import Scorer
 from engine.studies.selection import row_bars
 from engine.studies.week import (
     Held,
+    LinkedQuestion,
     Move,
     PortfolioWeek,
     SeriesWeek,
@@ -45,19 +49,32 @@ def current_week(workspace: Workspace, stored: StoredSeries, record: bool = True
     return week
 
 
-def series_weeks(workspace: Workspace, progress: Progress, record: bool = True) -> dict[int, Move]:
-    """By id. It publishes all that were kept at once, and then all so far as each of the others is added."""
-    weeks: dict[int, Move] = {}
-    revisions = workspace.revisions()
-    for id, revision in revisions.items():
-        if kept := _kept(workspace, id, revision):
-            weeks[id] = kept
-    progress.publish(dict(weeks))
+def series_weeks(
+    workspace: Workspace,
+    progress: Progress,
+    record: bool = True,
+    known: dict[int, tuple[int, SeriesWeek]] | None = None,
+) -> dict[int, Move]:
+    """By id. It publishes all that were kept at once, and then all so far as each of the others is added.
+
+    `known` holds each week with its revision from one call to the next, so that none is read twice.
+    """
+    known, revisions = {} if known is None else known, workspace.revisions()
+
+    def current() -> dict[int, Move]:
+        return {id: week for id, (revision, week) in known.items() if revisions.get(id) == revision}
+
+    for id in revisions.keys() - current().keys():
+        progress.check()
+        if kept := _kept(workspace, id, revisions[id]):
+            known[id] = revisions[id], kept
+    progress.publish(weeks := current())
     for id in [id for id in revisions if id not in weeks]:
         progress.report(len(weeks) / len(revisions), "Working out the week")
         with suppress(ChangedElsewhere):
-            weeks[id] = current_week(workspace, workspace.load(id), record)
-        progress.publish(dict(weeks))
+            revisions[id] = (stored := workspace.load(id)).revision
+            known[id] = stored.revision, current_week(workspace, stored, record)
+        progress.publish(weeks := current())
     return weeks
 
 
@@ -75,11 +92,19 @@ def portfolio_weeks(workspace: Workspace, progress: Progress, record: bool = Tru
 def whole_week(workspace: Workspace, progress: Progress, record: bool = True) -> Week:
     first, second = progress.without_partials().split(1, 1)
     series, portfolios = series_weeks(workspace, first, record), portfolio_weeks(workspace, second, record)
+    links = LinkStore(workspace.path)
+    files = [each for link in links.listing() for each in sorted(links.files(link).items())]
     return Week(
         clock.today(),
         [WeekRow(each.id, each.name, series.get(each.id), each.summary) for each in workspace.listing()],
         [WeekRow(each.id, each.name, portfolios.get(each.id)) for each in Portfolios(workspace).listing()],
-    )
+    ).asking(linked_questions((name, remark) for name, seen in files for remark in seen.remarks))
+
+
+def linked_questions(remarks: Iterable[tuple[str, Remark]]) -> list[LinkedQuestion]:
+    """Out of the remarks on linked files, each of which comes with its file's name."""
+    asking = ((name, remark) for name, remark in remarks if remark.standing == "asks")
+    return [LinkedQuestion(escaped(name), remark.text, remark.series_id) for name, remark in asking]
 
 
 def _kept(workspace: Workspace, id: int, revision: int) -> SeriesWeek | None:

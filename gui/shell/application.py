@@ -22,6 +22,8 @@ from gui.state.preferences import UserFolder
 from gui.system_libraries import CANNOT_START, advice, missing_libraries
 from gui.widgets.dialogs import dispose
 
+_TURN_SECONDS = 0.0002
+"""How long a thread waits for the interpreter's lock, which Qt and NumPy give up at almost every call."""
 _COLLECT_MS = 500
 _YOUNG_COLLECTIONS_A_FULL_ONE = 120
 
@@ -44,6 +46,8 @@ def main_window(user_folder: UserFolder) -> Iterator[MainWindow]:
     usual_hook, sys.excepthook = sys.excepthook, partial(_show_fault, window)
     # Python collects on whichever thread happens to run, and Qt objects must not be freed on a worker.
     gc.disable()
+    gc.freeze()  # All made so far stays, and going through it would stall the first page.
+    sys.setswitchinterval(_TURN_SECONDS)
     collector = QTimer(window, interval=_COLLECT_MS)
     collector.timeout.connect(partial(_collect_garbage, window))
     collector.start()
@@ -55,6 +59,7 @@ def main_window(user_folder: UserFolder) -> Iterator[MainWindow]:
         sys.excepthook = usual_hook
         window.close_unasked()
         dispose(window)
+        gc.unfreeze()
         gc.enable()
 
 
@@ -71,10 +76,15 @@ def open_window(paths: Sequence[Path]) -> int:
             signal.signal(
                 stop, lambda number, _: QTimer.singleShot(0, partial(QApplication.exit, 128 + number))
             )
-        window.start(paths)
-        if macos_files:
-            macos_files.deliver_to(window.open)
+        # Within the event loop, or a signal that came while the workspace is checked would be lost.
+        QTimer.singleShot(0, window, partial(_begin, window, paths, macos_files))
         return QApplication.exec()
+
+
+def _begin(window: MainWindow, paths: Sequence[Path], macos_files: MacosFiles | None) -> None:
+    window.start(paths)
+    if macos_files:
+        macos_files.deliver_to(window.open)
 
 
 def _start_qt() -> QApplication:

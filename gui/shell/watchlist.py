@@ -99,7 +99,7 @@ class _RowPainter(QStyledItemDelegate):
         for text, role, size in [*lines, (watchlist.standing(listed.summary), _tone(summary), 12)]:
             line.translate(0, 17)
             write(painter, line, text, role, size=size, cut=Qt.TextElideMode.ElideRight)
-        if watchlist.needs_prices(listed.name, summary, today()):
+        if watchlist.is_stale(summary, today()):
             write(painter, line, "out of date", "warning", RIGHT, 11)
         elif self.short:
             write(painter, line, watchlist.change(summary, briefly=True), align=RIGHT)
@@ -112,7 +112,7 @@ class _RowPainter(QStyledItemDelegate):
         font.setBold(False)
         lines = [(change, "text", 12)] if (change := watchlist.change(summary)) else []
         told = watchlist.outlook(summary)
-        parts = [told] if summary.range80 else wrapped(told, QFontMetrics(font), width, 2 - len(lines))
+        parts = wrapped(told, QFontMetrics(font), width, 2 - len(lines)) if summary.error else [told]
         return lines + [(part, "muted", 11) for part in parts]
 
 
@@ -176,6 +176,7 @@ class Watchlist(QFrame):
         # Queued, since selecting refills this very list.
         self.rows.itemSelectionChanged.connect(self._picked, Qt.ConnectionType.QueuedConnection)
         session.listing_changed.connect(self._fill)
+        session.weeks_changed.connect(self._fill)
         portfolios.changed.connect(self._fill)
 
     def table(self) -> Table:
@@ -213,9 +214,8 @@ class Watchlist(QFrame):
 
     def _sorted(self) -> list[ListedSeries]:
         _, key = ORDERS[self.order.currentData()]
-        return sorted(
-            self._session.listing, key=lambda listed: key(listed, listed.summary or OutlookSummary())
-        )
+        listing = (ListedSeries(each.id, each.name, watchlist.in_brief(each)) for each in self._session.rows)
+        return sorted(listing, key=lambda listed: key(listed, listed.summary or OutlookSummary()))
 
     def _fill(self) -> None:
         """Only rows that changed are written again, since this runs for every series that is studied."""

@@ -64,7 +64,15 @@ class Workbench(QMainWindow):
         self.desk = desk = PortfolioDesk(self, portfolios, week, self.view, user_folder, self.opener)
         self.ledgers = PerformanceOpener(self, session, portfolios)
         self.linker = linker = Linker(session, portfolios, self.opener)
-        runners = session.jobs, self.opener.jobs, self.exports.jobs, portfolios.jobs, desk.jobs, week.jobs
+        runners = (
+            session.risks,
+            session.jobs,
+            self.opener.jobs,
+            self.exports.jobs,
+            portfolios.jobs,
+            desk.jobs,
+            week.jobs,
+        )
         self.welcome, self.status = Welcome(), StatusBar(self.ledgers.jobs, *runners, linker.links.jobs)
         layers = QGridLayout()
         layers.setContentsMargins(0, 0, 0, 0)
@@ -143,7 +151,14 @@ class Workbench(QMainWindow):
         self.view.direction.add_macro_requested.connect(self.choose_macros)
         self.opener.added_only.connect(self.week.leave)
         self.opener.holdings_found.connect(desk.open_holdings)
-        desk.series_requested.connect(self.navigation.show_series)
+        desk.series_requested.connect(
+            lambda id: linker.answer() if desk.week_view.asks(id) else self.navigation.show_series(id)
+        )
+        linker.links.changed.connect(
+            lambda: self.week.note_remarks(
+                (each.file, each.remark) for each in linker.links.summary.items("asks")
+            )
+        )
         desk.export_requested.connect(lambda: self.exports.menus.save_table(desk.week_view.table()))
         desk.report_requested.connect(lambda: self.exports.choose_report(".pdf"))
 

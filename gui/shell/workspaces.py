@@ -15,7 +15,7 @@ from engine.storage.backups import Backup
 from engine.storage.database import Damaged, StorageError, is_workspace
 from engine.storage.drafts import SUFFIX, Reason
 from engine.storage.workspace import ChangedElsewhere, Workspace
-from gui.state.jobs import JobRunner
+from gui.state.jobs import JobRunner, wait_for
 from gui.state.portfolios import PortfolioSession
 from gui.state.preferences import UserFolder
 from gui.state.session import Session
@@ -24,9 +24,9 @@ from gui.widgets.questions import Choices, put_question
 from gui.widgets.saving import ask_where_to_save
 
 _KIND = "Siftcast workspaces"
-_HOUR_MS = 3_600_000
+_HOUR_MS, _BACKUP_DELAY_MS = 3_600_000, 1000
 _MANY_SERIES = 5
-"""With more, a backup takes long enough to hold up the first page, so a worker makes it."""
+"""With more, a backup takes long enough to hold up the first page, so a worker makes it after that."""
 Then = Callable[[], object]
 
 
@@ -37,6 +37,11 @@ def _nothing() -> None:
 def opens_as_workspace(path: Path) -> bool:
     """By its content, or by its name, since one that is missing or badly damaged has no content to go by."""
     return path.suffix.lower() == SUFFIX or is_workspace(path)
+
+
+def _open(path: Path, create: bool = False) -> Workspace:
+    """Nothing uses the file until all of it has been checked, which takes longer the more it holds."""
+    return wait_for(partial(Workspace.open, path, create))
 
 
 def _check_replacing(path: Path) -> str:
@@ -66,9 +71,12 @@ class Workspaces(QObject):
         self._backups, self._backing_up = JobRunner(self), Lock()
         session.failed.connect(self._notice_damage)
         portfolios.failed.connect(self._notice_damage)
+        self._backup_soon = QTimer(self, singleShot=True, interval=_BACKUP_DELAY_MS)
+        self._backup_soon.timeout.connect(self._back_up_aside)
         hourly = QTimer(self, interval=_HOUR_MS)
-        hourly.timeout.connect(self._back_up)
+        hourly.timeout.connect(self._back_up_aside)
         hourly.start()
+        self._timers = hourly, self._backup_soon
 
     @property
     def is_temporary(self) -> bool:
@@ -101,7 +109,7 @@ class Workspaces(QObject):
         )
         for path in dict.fromkeys([first.absolute(), default]):
             try:
-                workspace = Workspace.open(path, create=path == default)
+                workspace = _open(path, create=path == default)
             except StorageError as error:
                 problems.append(error)
             else:
@@ -125,7 +133,7 @@ class Workspaces(QObject):
         if backup := Backup.at(path):
             self._ask_to_restore(backup, "replaced", f"Take {backup.original.name} back to this backup?")
         else:
-            self._leave_for(partial(Workspace.open, path), then)
+            self._leave_for(partial(_open, path), then)
 
     def new(self, path: Path) -> None:
         self._leave_for(partial(Workspace.new, path))
@@ -166,6 +174,8 @@ class Workspaces(QObject):
         return not risk
 
     def close(self) -> None:
+        for timer in self._timers:
+            timer.stop()
         if self._session.opened:
             with suppress(StorageError):
                 self._session.opened.save_unsaved()
@@ -219,9 +229,14 @@ class Workspaces(QObject):
         self._user_folder.note_workspace(workspace.path)
         self._session.use(workspace, selected)
         if len(self._session.listing) > _MANY_SERIES:
-            self._backups.start(lambda _: self._weekly_backup(workspace), self._note)
+            self._backup_soon.start()
         else:
             self._back_up()
+
+    def _back_up_aside(self) -> None:
+        workspace = self._session.workspace
+        if not self.is_temporary:
+            self._backups.start(lambda _: self._weekly_backup(workspace), self._note)
 
     def _back_up(self) -> None:
         if self._session.opened and not self.is_temporary:

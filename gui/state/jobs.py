@@ -4,12 +4,14 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import Any
+from typing import Any, TypeVar
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
 
 from engine.errors import InputError
 from engine.progress import Progress, TimeLeft
+
+Result = TypeVar("Result")
 
 
 def _ignore(_: Any) -> None:
@@ -101,6 +103,18 @@ class JobRunner(QObject):
             self.failed.emit(error)
         else:
             job.on_result(job.future.result())
+
+
+def wait_for(work: Callable[[], Result]) -> Result:
+    """Do on a worker what the next step needs. The window keeps drawing, and clicks and keys wait their turn."""
+    loop, poll = QEventLoop(), QTimer(interval=2)
+    with ThreadPoolExecutor(1, thread_name_prefix="siftcast-job") as worker:
+        future = worker.submit(work)
+        poll.timeout.connect(lambda: future.done() and loop.quit())
+        poll.start()
+        loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        poll.stop()
+    return future.result()
 
 
 def plain_message(error: BaseException) -> str:

@@ -46,4 +46,5 @@ class UserFolder:
         paths = dict.fromkeys([path.absolute(), *self.recent_workspaces()])
         # Qt would drop the bytes of a name that is not UTF-8.
         lines = [name if name.isprintable() else json.dumps(name) for name in map(str, paths)]
-        self.preferences.setValue("recent", "\n".join(lines[:_MOST_RECENT]))
+        if (recent := "\n".join(lines[:_MOST_RECENT])) != self.text("recent"):  # Qt waits for the disk.
+            self.preferences.setValue("recent", recent)

@@ -13,6 +13,7 @@ from engine.studies.outlook import OUTLOOK
 from engine.studies.request import Request
 from engine.studies.runner import Update
 from engine.studies.study import Study
+from engine.studies.week import Move, WeekRow
 from engine.watchlist.open_workspace import OpenWorkspace
 from engine.watchlist.study_queue import StudyQueue
 from gui.state.jobs import JobRunner
@@ -29,15 +30,19 @@ class Session(QObject):
     changed = Signal()
     """The request is new, and results for it are on their way."""
     updated = Signal(object)
+    weeks_changed = Signal()
     stopped = Signal()
     failed = Signal(object)
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self.opened: OpenWorkspace | None = None
-        self.jobs = JobRunner(self)
+        # Risk has a thread of its own, since a model cannot be cancelled while its library loads.
+        self.risks, self.jobs = JobRunner(self, poll_ms=10), JobRunner(self)
+        self.risks.failed.connect(self._risk_failed)
         self.jobs.failed.connect(self._job_failed)
-        self._queue, self._opening = StudyQueue(), False
+        self._queue, self._opening, self._pausing = StudyQueue(), False, False
+        self._weeks: dict[int, Move] = {}
         self._settle = QTimer(self, singleShot=True, interval=_SETTLE_MS)
         self._settle.timeout.connect(self._study)
 
@@ -49,6 +54,11 @@ class Session(QObject):
     @property
     def listing(self) -> list[ListedSeries]:
         return self.opened.listing if self.opened else []
+
+    @property
+    def rows(self) -> list[WeekRow]:
+        """The listing, with each series' latest week once that is worked out."""
+        return [WeekRow(each.id, each.name, self._weeks.get(each.id), each.summary) for each in self.listing]
 
     @property
     def saved(self) -> StoredSeries | None:
@@ -69,20 +79,15 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self.jobs.busy or self._settle.isActive()
+        return self.risks.busy or self.jobs.busy or self._settle.isActive()
 
     def use(self, workspace: Workspace, selected: int | None = None) -> None:
-        """The studies wait a moment, since loading their libraries would hold up the first page."""
-        self.opened, self._opening = OpenWorkspace(workspace), True
+        """The weeks come first. The studies wait a moment, since loading their libraries would hold up that page."""
+        self.opened, self._opening, self._weeks = OpenWorkspace(workspace), True, {}
         try:
             self.select(selected)
         finally:
             self._opening = False
-
-    def postpone(self) -> None:
-        """Studies that are about to start wait another moment."""
-        if self._settle.isActive():
-            self._settle.start()
 
     def select(self, id: int | None) -> None:
         self._reselect(partial(OpenWorkspace.select, id=id))
@@ -120,30 +125,44 @@ class Session(QObject):
             self.select(self.selected_id)
             return
         self._reload_listing()
-        if not self.busy or (self.jobs.busy and self._queue.in_background):
-            self._go_on()
+        self._queue.add("weeks", "others")
+        self._go_on()
+
+    def refresh_weeks(self) -> None:
+        """Work out any that a Cancel left out, or that another window has outdated."""
+        self._queue.add("weeks")
+        self._go_on()
 
     def run(self) -> None:
         if self.request:
-            self._queue.clear()
-            (self._settle.start if self._opening else self._study)()
+            self._stop_work()
+            if self._opening:
+                self._pausing = True
+                self.refresh_weeks()
+            else:
+                self._study()
             self.changed.emit()
 
     def ask_for(self, study: Study) -> None:
         """Run one of the studies that wait to be asked for, after the work in hand."""
-        can_start = not self.busy or (self.jobs.busy and self._queue.in_background)
-        if self.request and self._queue.ask_for(study) and can_start:
+        if self.request and self._queue.ask_for(study):
             self._go_on()
 
     def cancel(self) -> None:
-        self._settle.stop()
-        self.jobs.cancel()
-        self._queue.clear()
+        self._stop_work()
         self.stopped.emit()
 
     def close(self) -> None:
-        self._settle.stop()
+        self._stop_work()
+        self.risks.shut_down()
         self.jobs.shut_down()
+
+    def _stop_work(self) -> None:
+        self._pausing = False
+        self._settle.stop()
+        self.risks.cancel()
+        self.jobs.cancel()
+        self._queue.clear()
 
     def _reselect(self, action: Callable[[OpenWorkspace], None]) -> None:
         self.cancel()
@@ -152,8 +171,7 @@ class Session(QObject):
         self._report(error)
 
     def _edit(self, action: Callable[[OpenWorkspace], None]) -> None:
-        self.jobs.cancel()
-        self._queue.clear()
+        self._stop_work()
         error = self._attempt(action)
         if isinstance(error, ChangedElsewhere):
             self.cancel()
@@ -170,29 +188,48 @@ class Session(QObject):
         self.run()
 
     def _study(self) -> None:
-        assert self.opened
-        self._settle.stop()
-        self.jobs.start(self._queue.first(self.opened), self._go_on, self._receive)
+        self._queue.add()
+        self._go_on()
 
     def _go_on(self, _: object = None) -> None:
-        assert self.opened
-        if work := self._queue.next(self.opened):
-            if self._queue.in_background:
-                self.jobs.start(work, on_partial=lambda _: self._reload_listing())
-            else:
-                self.jobs.start(work, self._go_on, self._receive)
+        """Only the other series' models are ever interrupted here."""
+        queue, opened = self._queue, self.opened
+        if not opened or self.risks.busy or self._settle.isActive():
+            return
+        if work := queue.next_risk(opened):
+            self.risks.start(work, self._go_on, self._take_weeks if queue.of_watchlist else self._receive)
+        elif self._pausing:
+            self._pausing = False
+            self._settle.start()
+        elif (not self.jobs.busy or queue.in_background) and (work := queue.next_models(opened)):
+            self.jobs.start(work, self._go_on, self._follow_others if queue.in_background else self._receive)
+
+    def _take_weeks(self, weeks: dict[int, Move]) -> None:
+        if weeks != self._weeks:
+            self._weeks = weeks
+            self.weeks_changed.emit()
+
+    def _follow_others(self, _: int) -> None:
+        self._reload_listing()
 
     def _receive(self, update: Update) -> None:
         self.updated.emit(update)
         if update.study is OUTLOOK and update.final:
             self._reload_listing()
 
+    def _risk_failed(self, error: Exception) -> None:
+        """The models do not depend on the other series' weeks, nor on a journal that could be written."""
+        if self._queue.of_watchlist or isinstance(error, StorageError):
+            self._go_on()
+            self.failed.emit(error)
+        else:
+            self._job_failed(error)
+
     def _job_failed(self, error: Exception) -> None:
-        self._queue.clear()
+        self._queue.drop_selected()
         self.stopped.emit()
         self._reload_listing(quietly=True)
-        if not self._queue.in_background:
-            self._go_on()
+        self._go_on()
         self.failed.emit(error)
 
     def _reload_listing(self, quietly: bool = False) -> None:

@@ -1,18 +1,21 @@
-"""This week's figures, worked out while they are shown. No widgets: they follow its signals."""
+"""This week's figures, and whether they are shown. No widgets: they follow its signals."""
+
+from collections.abc import Iterable
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from engine.market.clock import today
-from engine.progress import Progress
-from engine.studies.week import Move, Week, WeekRow
-from engine.watchlist.week import portfolio_weeks, series_weeks
+from engine.storage.links import Remark
+from engine.studies.week import LinkedQuestion, Move, Week, WeekRow
+from engine.watchlist.week import linked_questions, portfolio_weeks
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession
 from gui.state.session import Session
 
 
 class WeekSession(QObject):
-    """The series come first and the portfolios after them. Verdicts arrive with the session's own studies."""
+    """The series' weeks and verdicts are the session's. The portfolios are valued after them, while it is shown."""
 
     toggled = Signal()
     """`shown` has changed."""
@@ -26,16 +29,17 @@ class WeekSession(QObject):
         super().__init__(session)
         self._session, self._portfolios = session, portfolios
         self.shown = False
-        self._series: dict[int, Move] = {}
         self._valued: dict[int, Move] = {}
+        self._questions: list[LinkedQuestion] = []
         self.jobs = JobRunner(self, poll_ms=15)
         self.jobs.failed.connect(self.failed)
         # Several signals come with each change, and one run serves them all.
-        self._soon = QTimer(self, singleShot=True, interval=0)
-        self._soon.timeout.connect(self._work)
+        self._soon = QTimer(self, singleShot=True, interval=15)
+        self._soon.timeout.connect(self._value)
         session.selected.connect(self.refresh)
         session.changed.connect(self.refresh)
         session.listing_changed.connect(self._announce)
+        session.weeks_changed.connect(self._announce)
         portfolios.changed.connect(self._follow_portfolios)
 
     @property
@@ -44,20 +48,17 @@ class WeekSession(QObject):
 
     @property
     def week(self) -> Week:
-        return Week(
-            today(),
-            [
-                WeekRow(each.id, each.name, self._series.get(each.id), each.summary)
-                for each in self._session.listing
-            ],
-            [WeekRow(each.id, each.name, self._valued.get(each.id)) for each in self._portfolios.listing],
-        )
+        portfolios = [
+            WeekRow(each.id, each.name, self._valued.get(each.id)) for each in self._portfolios.listing
+        ]
+        return Week(today(), self._session.rows, portfolios).asking(self._questions)
 
     def show(self) -> None:
         if not self.shown:
-            self.shown, self._series, self._valued = True, {}, {}
+            self.shown = True
             self._portfolios.show(None)
             self.toggled.emit()
+        self._session.refresh_weeks()
         self.refresh()
 
     def leave(self) -> None:
@@ -72,35 +73,25 @@ class WeekSession(QObject):
             self._valued = {}
             self._soon.start()
             self.restarted.emit()
+            self.changed.emit()
 
     def cancel(self) -> None:
         self._soon.stop()
         self.jobs.cancel()
 
+    def note_remarks(self, remarks: Iterable[tuple[str, Remark]]) -> None:
+        """Those on the linked files, each with its file's name."""
+        self._questions = linked_questions(remarks)
+        self._announce()
+
     def _follow_portfolios(self) -> None:
         (self.leave if self._portfolios.owned else self.refresh)()
 
-    def _work(self) -> None:
-        workspace = self._session.workspace
-
-        def series(progress: Progress) -> None:
-            series_weeks(workspace, progress)
-
-        def go_on(_: None) -> None:
-            if self._portfolios.listing:
-                self.jobs.start(
-                    lambda progress: portfolio_weeks(workspace, progress), on_partial=self._take_valued
-                )
-
-        self._session.postpone()
-        self.jobs.start(series, go_on, self._take_series)
-        self._announce()
-
-    def _take_series(self, weeks: dict[int, Move]) -> None:
-        if not self._series:
-            self._session.postpone()
-        self._series = weeks
-        self._announce()
+    def _value(self) -> None:
+        if self._session.risks.busy:
+            self._soon.start()
+        elif self._portfolios.listing:
+            self.jobs.start(partial(portfolio_weeks, self._session.workspace), on_partial=self._take_valued)
 
     def _take_valued(self, weeks: dict[int, Move]) -> None:
         self._valued = weeks

@@ -49,6 +49,10 @@ class WeekView(QWidget):
     def busy(self) -> bool:
         return self._redraw.isActive()
 
+    def asks(self, id: int) -> bool:
+        """Whether a linked file's question stands in this row."""
+        return any(row.id == id and row.move and row.move.linked_question for row in self.series.rows)
+
     def table(self) -> Table:
         return self.series.table
 
@@ -59,7 +63,7 @@ class WeekView(QWidget):
         self.record.setText(
             week_news.record_in_words(week.held) if all(each.move for each in week.series) else ""
         )
-        self.series.show_rows(week.series, week.today)
+        self.series.show_rows([*week.series, *week.files], week.today)
         only = week.portfolios[0] if len(week.portfolios) == 1 else None
         self.figures.fill(week_tables.portfolio_figures(only) if only else [])
         # Its breach is in the figures, and the notice above tells of prices that are out of date.

@@ -29,7 +29,7 @@ def test_last_weeks_range_is_what_was_said_then_whatever_followed():
     for step, outcome in ((0.98, "below"), (1.0002, "inside"), (1.02, "above")):
         found = week_of(np.append(CLOSE[:100], CLOSE[99] * step ** np.arange(1, 6)), level=CLOSE[99] * 0.95)
         assert found.expected80 == pytest.approx(said)
-        assert (found.outcome, found.touched) == (outcome, step < 1)
+        assert (found.outcome, found.touched_on) == (outcome, "2000-05-24" if step < 1 else None)
         assert found.change == pytest.approx(step**5 - 1)
 
 

@@ -10,6 +10,9 @@ from tests.series import business_days, random_walk, write_csv
 
 def test_the_true_close_voids_the_noon_entry_and_gets_its_own(desk, monkeypatch):
     monkeypatch.setattr(study_queue, "automatic_studies", lambda: [OUTLOOK, JOURNAL])
+    monkeypatch.setattr(
+        study_queue, "series_weeks", lambda *_, **__: None
+    )  # So that only outlooks are recorded.
     days, close = business_days(220), random_walk(220, volatility=0.01)
     set_clock(monkeypatch, "2000-11-03T17:00Z")
     window = desk.start(write_csv(desk.folder / "acme.csv", days, np.append(close[:-1], close[-1] * 1.02)))

@@ -1,13 +1,18 @@
+import os
 from dataclasses import replace
 from datetime import date
+from functools import partial
 
+import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAccessible, QFontMetrics
 from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QAbstractSpinBox,
     QComboBox,
+    QDialog,
     QHeaderView,
+    QPushButton,
     QScrollArea,
     QWidget,
 )
@@ -21,10 +26,28 @@ from engine.studies.request import Request
 from engine.studies.risk import RISK
 from engine.studies.runner import run_studies
 from engine.studies.sample import CREDIT
+from engine.watchlist.study_queue import StudyQueue
 from gui.exporting.pdf import _paginate, _Strip
 from gui.pages.direction.grid import Tile
 from gui.shell.watchlist import wrapped
-from tests.series import business_days, random_walk, series_of
+from gui.widgets.questions import put_question
+from tests.series import business_days, random_walk, series_of, write_csv
+
+
+def unnamed_controls(window):
+    return [
+        f"{type(each).__name__} in {type(each.parent()).__name__} of {type(window).__name__}"
+        for each in window.findChildren(QWidget)
+        if each.focusPolicy() & Qt.FocusPolicy.TabFocus
+        and not each.focusProxy()
+        and each.window() is window
+        and not (isinstance(each, QPushButton) and each.isHidden())  # It gets its words as it is shown.
+        and not isinstance(each, QScrollArea | QHeaderView | Tile)  # A tile is named as it gets its score.
+        and not isinstance(each.parent(), QAbstractScrollArea | QAbstractSpinBox | QComboBox)
+        and not (
+            each.accessibleName() or QAccessible.queryAccessibleInterface(each).text(QAccessible.Text.Name)
+        )
+    ]
 
 
 def test_every_control_of_the_window_has_a_name(desk):
@@ -32,20 +55,58 @@ def test_every_control_of_the_window_has_a_name(desk):
     desk.settle(window)
     for page in window.view.pages.values():
         page.refresh()
-    assert window.desk.view  # A portfolio's pages are made when first needed.
-    unnamed = [
-        f"{type(each).__name__} in {type(each.parent()).__name__}"
-        for each in window.findChildren(QWidget)
-        if each.focusPolicy() & Qt.FocusPolicy.TabFocus
-        and not each.focusProxy()
-        and each.window() is window
-        and not isinstance(each, QScrollArea | QHeaderView | Tile)  # A tile is named as it gets its score.
-        and not isinstance(each.parent(), QAbstractScrollArea | QAbstractSpinBox | QComboBox)
-        and not (
-            each.accessibleName() or QAccessible.queryAccessibleInterface(each).text(QAccessible.Text.Name)
+    assert window.desk.view and window.desk.week_view  # They are made when first needed.
+    assert unnamed_controls(window) == []
+
+
+def test_every_control_of_every_dialog_has_a_name(desk, monkeypatch):
+    monkeypatch.setattr(StudyQueue, "next_models", lambda *_: None)
+    window, unnamed, seen = desk.start(desk.folder / "missing.csv"), [], set()
+
+    def check(accept=False):
+        desk.wait(lambda: any(each.isVisible() for each in window.findChildren(QDialog)))
+        dialog = desk.dialog(window, QDialog)
+        unnamed.extend(unnamed_controls(dialog))
+        seen.add(type(dialog).__name__)
+        dialog.accept() if accept else dialog.reject()
+        desk.settle(window)
+
+    def table(names, revision=1):
+        close = np.column_stack([random_walk(40, ord(name), volatility=0.01) for name in names])
+        close[-1] *= revision
+        rows = [
+            ",".join(map(str, [str(day)[:10], *row]))
+            for day, row in zip(business_days(40), close, strict=True)
+        ]
+        (path := desk.folder / "shares.csv").write_text(
+            "\n".join([",".join(["Date", *(name * 3 for name in names)]), *rows])
         )
-    ]
+        return [path]
+
+    window.open(table("AB"))
+    check(accept=True)
+    window.open(table("AB", 1.01))
+    check()
+    window.open([desk.prices(days=30)], with_options=True)
+    check()
+    halved = random_walk(80, 7, volatility=0.01) * np.repeat([2, 1], [70, 10])
+    for revision in (1, 1.01):
+        halved[-1] *= revision
+        window.open([write_csv(desk.folder / "split.csv", business_days(80), halved)])
+        check()
+    for entry in ("Rename", "Glossary", "Linked sources", "Compare series", "New portfolio"):
+        desk.trigger(window, entry)
+        check()
+    os.utime(linked := desk.prices("linked.csv", 30, 9), (1e9, 1e9))
+    for show in (
+        partial(window.linker.link, linked),
+        partial(window.show_problem, ZeroDivisionError()),
+        partial(put_question, window, "Question", "Sure?", "", {"Yes": print}),
+    ):
+        show()
+        check()
     assert unnamed == []
+    assert len(seen) == 13, seen
 
 
 def test_a_long_watchlist_is_searched_and_stepped_through(desk):

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from engine.market.jumps import JumpAnswers
+from engine.progress import Progress
 from engine.settings import Settings
 from engine.storage.database import StorageError
 from engine.storage.workspace import ChangedElsewhere, Workspace
@@ -187,12 +188,18 @@ def test_save_as_keeps_unsaved_changes_even_when_the_file_has_gone(path, tmp_pat
     assert (stored(copy.path), whole) == ({"a": (40, 33)}, False)
 
 
-def test_asked_studies_come_before_the_rest_of_the_watchlist(path):
+def test_all_risk_comes_before_any_model_and_asked_studies_before_the_rest_of_the_watchlist(path):
     here, queue = window(path), StudyQueue()
+    queue.add()
     assert [queue.ask_for(study) for study in ("reality", "audit", "reality")] == [True, True, False]
-    assert [queue.next(here).keywords["studies"][-1] for _ in range(2)] == ["reality", "audit"]
+    assert {study.id for study in queue.next_risk(here).keywords["studies"]} == {"prices", "risk", "journal"}
+    assert len(queue.next_risk(here)(Progress())) == 2
+    assert queue.next_risk(here) is None
+    assert "outlook" in {study.id for study in queue.next_models(here).keywords["studies"]}
+    assert [queue.next_models(here).keywords["studies"][-1] for _ in range(2)] == ["reality", "audit"]
     assert not queue.in_background
-    assert queue.next(here)
+    assert queue.next_models(here)
     assert queue.in_background
     here.remove()
-    assert queue.next(here) is None
+    queue.add("others")
+    assert queue.next_models(here) is None
