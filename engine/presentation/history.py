@@ -16,7 +16,7 @@ _RANGE_DAYS = {"1w": 7, "1m": 30, "3m": 91, "ytd": 0, "1y": 365, "3y": 1096, "5y
 _FEWEST_IN_A_RANGE = 6
 _MEANINGS = {
     "Return": "From the period's first close to its last.",
-    "A year": "The same as a yearly rate, for periods of a year or more.",
+    "Return a year": "The same as a yearly rate, for periods of a year or more.",
     "Worst week": "The worst seven days, from close to close.",
     "Worst drawdown": "The deepest fall from an earlier peak, at closes.",
 }

@@ -152,9 +152,14 @@ def record_in_words(horizon: HorizonRisk) -> str:
     return f"Its 80% range has held {share} of the time, over {outcomes}."
 
 
-def record_warning(risk: Risk) -> str:
-    off = [SPANS[name] for name, each in risk.horizons.items() if each.held and each.held.plainly_off]
-    return f"Trust the figures for {' and '.join(off)} less: their record here is plainly off." if off else ""
+def record_warning(risk: Risk, only: str = "") -> str:
+    """Of all horizons, or of `only` one."""
+    names = [name for name, each in risk.horizons.items() if each.held and each.held.plainly_off]
+    off = " and ".join(SPANS[name] for name in names if only in ("", name))
+    return (
+        off
+        and f"Rely less on the figures for {off} ahead: in the past they were plainly off, as Record shows."
+    )
 
 
 def volatility_in_words(risk: Risk) -> str:

@@ -50,7 +50,11 @@ def _chart(check: RealityCheck, paper: Paper) -> AccuracyChart:
             ("Shuffled prices", _SHUFFLING, True),
         )
     ]
-    caption = check.problems.get(paper, f"{_WHY[paper]} It cannot be traded. Dashes mark a simple baseline.")
+    trial = check.trial(paper, "hindsight", False)
+    tested = f" Tested on the last {trial.tested:,} bars." if trial else ""
+    caption = check.problems.get(
+        paper, f"{_WHY[paper]} It cannot be traded. Dashes mark a simple baseline.{tested}"
+    )
     return AccuracyChart(
         PAPERS[paper], groups, caption=caption, only=("page",) if paper in check.problems else ()
     )

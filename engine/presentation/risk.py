@@ -23,14 +23,20 @@ _STALE_AFTER = 6 * DAY
 
 def present(result: SeriesRisk, context: Context) -> Section:
     risk, chosen = result.risk, context.settings.outlook
-    details = {name: at_horizon(result, each, chosen) for name, each in risk.horizons.items()}
+    notes = sentence(_staleness(result, context), _adjustment(result))
+    details = {
+        name: replace(
+            at_horizon(result, each, chosen), warning=sentence(notes, horizons.record_warning(risk, name))
+        )
+        for name, each in risk.horizons.items()
+    }
     leading = details[horizons.first_shown(risk)]
     tables = [
         horizons.ranges_table(risk),
         horizons.dips_table(risk, chosen.holding, "price", chosen.level, chosen.risk),
         horizons.record_table(risk),
     ]
-    warning = sentence(_staleness(result, context), _adjustment(result), horizons.record_warning(risk))
+    warning = sentence(notes, horizons.record_warning(risk))
     return Section(
         RISK.id,
         "Risk",

@@ -64,17 +64,19 @@ def change(summary: OutlookSummary, briefly: bool = False) -> str:
 
 
 def outlook(summary: OutlookSummary) -> str:
-    """The 80% range, to no more digits than its width calls for, or why there is none."""
+    """The 80% range, or why there is none."""
     if summary.asks:
-        return "The price jumps. Was it a split, or a real move?"
+        return "Was its jump a real move?"
     if summary.error or not summary.range80:
         return summary.error or ""
-    low, high = summary.range80
+    return f"Next {summary.unit}: {rounded_range(*summary.range80)}"
+
+
+def rounded_range(low: float, high: float) -> str:
+    """To no more digits than its width calls for."""
     unit, mark = (1000, "k") if low >= 100_000 else (1, "")
     decimals = max(0, 1 - math.floor(math.log10((high - low or high) / unit)))
-    return f"Next {summary.unit}: " + " to ".join(
-        f"{price / unit:,.{decimals}f}{mark}" for price in (low, high)
-    )
+    return " to ".join(f"{price / unit:,.{decimals}f}{mark}" for price in (low, high))
 
 
 def is_stale(summary: OutlookSummary, today: date) -> bool:

@@ -38,7 +38,9 @@ def present(week: Week, one_page: bool = False) -> Section:
 
 
 def week_report(week: Week, one_page: bool) -> Report:
-    held = f"{len(week.series):,} series and {counted(len(week.portfolios), 'portfolio')}"
+    held = f"{len(week.series):,} series" + f" and {counted(len(week.portfolios), 'portfolio')}" * bool(
+        week.portfolios
+    )
     data = fingerprint([row.move for row in (*week.series, *week.portfolios)])
     sections = (present(week, one_page),)
     return Report(

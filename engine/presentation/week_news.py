@@ -30,14 +30,14 @@ def alerts(move: Move | None, today: date) -> list[Alert]:
     if move.breached and not move.is_sample:
         said = format_value(move.expected80, "return")
         detail = f"It moved {format_value(move.change, 'return')}, and its 80% range was {said}."
-        found.append(Alert("range", f"Ended {move.outcome} its range", detail))
+        found.append(Alert("range", f"{str(move.outcome).capitalize()} its range", detail))
     if isinstance(move, SeriesWeek) and move.touched_on:
         detail = f"It touched your level of {format_value(move.level, 'price')} on {move.touched_on}."
         found.append(Alert("level", "Touched your level", detail))
     if move.question:
         found.append(Alert("question", "Needs your answer", move.question))
     if move.linked_question:
-        found.append(Alert("question", "Linked file needs an answer", move.linked_question))
+        found.append(Alert("question", "A linked file asks", move.linked_question))
     if isinstance(move, PortfolioWeek) and move.left_out:
         detail = f"The worth and the risk leave out {_names(move.left_out)}. The Holdings page says why."
         found.append(Alert("left-out", f"{counted(len(move.left_out), 'holding')} left out", detail))
@@ -86,8 +86,11 @@ def finding(week: Week) -> str:
         known = [(name, move) for name, move in news if move.change is not None and move.horizon == "1w"]
         moved = sorted(known, key=lambda each: -abs(each[1].change or 0))[:1]
     parts = [_moved(name, move) for name, move in moved[:2]]
-    if judged := [move for _, move in news if move.outcome]:
-        parts.append(_ranges_in_words(sum(move.breached for move in judged), len(judged)))
+    if judged := [(name, move) for name, move in news if move.outcome]:
+        outside = sum(move.breached for _, move in judged)
+        only = "" if [name for name, _ in moved] == [judged[0][0]] else f"{short(judged[0][0])} "
+        alone = f"{only}ended {'outside' if outside else 'inside'} its range"
+        parts.append(alone if len(judged) == 1 else _ranges_in_words(outside, len(judged)))
     if touched := [(name, move) for name, move in news if isinstance(move, SeriesWeek) and move.touched_on]:
         earlier = any((move.touched_on or "") <= (move.since or "") for _, move in touched)
         when = " since your last visit" * earlier
@@ -139,8 +142,6 @@ def _moved(name: str, move: Move) -> str:
 
 
 def _ranges_in_words(outside: int, judged: int) -> str:
-    if judged == 1:
-        return f"your series ended {'outside' if outside else 'inside'} its range"
     if not outside:
         return f"{'both' if judged == 2 else f'all {judged}'} series ended inside their ranges"
     return f"{outside} of {judged} series ended outside {'its' if outside == 1 else 'their'} range (1 in 5 is normal)"

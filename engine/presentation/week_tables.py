@@ -11,6 +11,7 @@ from engine.presentation.formats import Quantity, format_value, sentence
 from engine.presentation.horizons import SPANS
 from engine.presentation.portfolio_words import cash, percent, short
 from engine.presentation.sections import Column, KeyFigure, Table
+from engine.presentation.watchlist import rounded_range
 from engine.presentation.week_news import alerts, in_currency
 from engine.studies.week import Move, PortfolioWeek, WeekRow
 
@@ -47,8 +48,7 @@ def _place_in_range(_: WeekRow, move: Move) -> float | None:
 def _next_range(_: WeekRow, move: Move) -> str | None:
     if not move.range80:
         return None
-    ends = [f"{end:,.0f}" if move.range80[0] >= 1000 else format_value(end, "price") for end in move.range80]
-    return sentence(" to ".join(ends), "" if move.horizon == "1w" else f"in {SPANS[move.horizon]}")
+    return sentence(rounded_range(*move.range80), "" if move.horizon == "1w" else f"in {SPANS[move.horizon]}")
 
 
 def _verdict(row: WeekRow, _: Move) -> str | None:

@@ -18,7 +18,7 @@ class ErrorCurvesView(PaintedChart[ErrorChart]):
 
     @property
     def _frame(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(38, 34, -14, -36)
+        return QRectF(self.rect()).adjusted(38, 42, -14, -36)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.chart:
@@ -67,8 +67,11 @@ class ErrorCurvesView(PaintedChart[ErrorChart]):
         painter.drawLine(QLineF(place(trees, 0), place(trees, tenths / 10)))
         painter.setPen(QPen(colour("text"), 1, Qt.PenStyle.DashLine))
         painter.drawLine(QLineF(place(0, chart.baseline), place(most, chart.baseline)))
-        write(painter, QRectF(0, 2, 70, 20), counted(trees, "tree"), bold=True)
-        left = 76
+        middle = min(place(trees, 0).x(), self.width() - 32)
+        write(
+            painter, QRectF(middle - 35, 24, 70, 16), counted(trees, "tree"), align=CENTRE, size=11, bold=True
+        )
+        left = 0
         for line, meaning in chart.curves:
             label, role, errors = line.label, line.colour, line.values
             painter.setPen(QPen(colour(role), 1.7))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QFont, QFontMetrics, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from engine.arrays import Floats
@@ -14,7 +14,7 @@ from engine.presentation.charts import Band, Candles, Layer, Line, Marks, Pane
 from engine.presentation.formats import Kind, format_value
 from gui.widgets.theme import colour
 
-_DOT, _SPACE = 15, 12
+_DOT, _SPACE, _LINE, _MARGIN = 15, 12, 18, 2
 
 
 @dataclass(frozen=True)
@@ -26,6 +26,10 @@ class Entry:
     value: str = ""
     opacity: float = 1
     layer: Layer | None = None
+
+    @property
+    def text(self) -> str:
+        return f"{self.label} {self.value}".strip()
 
 
 def entries(panes: Sequence[Pane], bar: int | None) -> Iterator[Entry]:
@@ -53,47 +57,86 @@ def value_at(values: Floats, bar: int | None, kind: Kind) -> str:
 
 
 class Legend(QWidget):
+    """It is as tall as its names need. A longer read-out goes on over the chart, which so keeps its size."""
+
     toggled = Signal()
 
     def __init__(self) -> None:
         super().__init__()
         self.hidden: set[str] = set()
         self.entries: list[Entry] = []
-        self._boxes: list[tuple[QRectF, str]] = []
-        self.setFixedHeight(22)
+        self._names: list[Entry] = []
+        self.setFixedHeight(_LINE + 2 * _MARGIN)
         self.setAccessibleName("Legend")
         self.setCursor(Qt.CursorShape.PointingHandCursor)
         self.setToolTip(
             "Click a name to hide or show it. On the chart: drag to pan, scroll to zoom, double-click to reset."
         )
 
-    def list(self, listed: Sequence[Entry]) -> None:
+    def list(self, listed: Sequence[Entry], read_out: bool = False) -> None:
         self.entries = [*listed]
+        if not read_out:
+            self._names = self.entries
+            self._fit()
         self.update()
+
+    def boxes(self, listed: Sequence[Entry]) -> Iterator[tuple[QRectF, Entry]]:
+        """Left to right, in as many lines as it takes."""
+        metrics, x, y = QFontMetrics(self._font), 0, _MARGIN
+        for entry in listed:
+            width = _DOT * bool(entry.colour) + metrics.horizontalAdvance(entry.text) + 1
+            if x and x + width > self.width():
+                x, y = 0, y + _LINE
+            yield QRectF(x, y, width, _LINE), entry
+            x += width + _SPACE
+
+    def paint_overflow(self, painter: QPainter) -> None:
+        """The lines that have no room here, at the top of the chart below."""
+        for box, entry in self.boxes(self.entries):
+            if box.bottom() > self.height():
+                box.translate(0, _MARGIN - self.height())
+                painter.fillRect(box.adjusted(0, 0, _SPACE, 0), colour("card", 0.9))
+                self._draw(painter, box, entry)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            font = painter.font()
-            font.setPixelSize(12)
-            painter.setFont(font)
-            self._boxes, x = [], 0.0
-            for entry in self.entries:
-                text, hidden = f"{entry.label} {entry.value}".strip(), entry.label in self.hidden
-                dot = _DOT if entry.colour else 0
-                box = QRectF(x, 0, dot + painter.fontMetrics().horizontalAdvance(text) + 1, self.height())
-                if dot:
-                    painter.setPen(colour(entry.colour))
-                    # A tint that shows over a wide band is lost in a dot.
-                    painter.setBrush(colour(entry.colour, 0 if hidden else entry.opacity**0.5))
-                    painter.drawEllipse(QPointF(x + 5.5, self.height() / 2), 4.5, 4.5)
-                    self._boxes.append((box, entry.label))
-                painter.setPen(colour("muted" if hidden else "text"))
-                painter.drawText(box.adjusted(dot, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, text)
-                x = box.right() + _SPACE
+            for box, entry in self.boxes(self.entries):
+                if box.bottom() <= self.height():
+                    self._draw(painter, box, entry)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        for box, label in self._boxes:
-            if box.contains(event.position()):
-                self.hidden ^= {label}
+        for box, entry in self.boxes(self.entries):
+            if entry.colour and box.contains(event.position()):
+                self.hidden ^= {entry.label}
                 self.toggled.emit()
+
+    @property
+    def _font(self) -> QFont:
+        font = QFont(self.font())
+        font.setPixelSize(12)
+        return font
+
+    def _fit(self) -> None:
+        if self.isVisible():  # Until then it has no width to go by.
+            bottoms = (int(box.bottom()) for box, _ in self.boxes(self._names))
+            self.setFixedHeight(max(bottoms, default=_LINE + _MARGIN) + _MARGIN)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._fit()
+
+    def _draw(self, painter: QPainter, box: QRectF, entry: Entry) -> None:
+        hidden = entry.label in self.hidden
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setFont(self._font)
+        if entry.colour:
+            painter.setPen(colour(entry.colour))
+            # A tint that shows over a wide band is lost in a dot.
+            painter.setBrush(colour(entry.colour, 0 if hidden else entry.opacity**0.5))
+            painter.drawEllipse(QPointF(box.left() + 5.5, box.center().y()), 4.5, 4.5)
+        painter.setPen(colour("muted" if hidden else "text"))
+        painter.drawText(
+            box.adjusted(_DOT * bool(entry.colour), 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, entry.text
+        )

@@ -161,6 +161,7 @@ class _PaneStack(pg.GraphicsView):
             x = self.shown[0].view.mapViewToScene(QPointF(self.pointer, 0)).x()
             painter.setPen(QPen(colour("muted"), 1, Qt.PenStyle.DashLine))
             painter.drawLine(QLineF(x, 0, x, self.height() - _AXIS_HEIGHT))
+            self.chart.legend.paint_overflow(painter)
 
 
 class TimeChartView(QWidget):
@@ -252,7 +253,7 @@ class TimeChartView(QWidget):
                 when,
                 *(entry for entry in listed if entry.value and entry.label not in self.legend.hidden),
             ]
-        self.legend.list(listed)
+        self.legend.list(listed, read_out=bar is not None)
         for each in stage.shown:
             pane = each.canvas.pane
             line = next((layer for layer in pane.layers if isinstance(layer, Line)), None)

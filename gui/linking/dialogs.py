@@ -114,8 +114,8 @@ class WatchDialog(QDialog):
         super().__init__(parent)
         self._items, rows = items, _Rows("Found", "File")
         self.boxes = rows.fill([(item.remark.text, escaped(item.file)) for item in items])
-        rows.setColumnWidth(1, 220)
         rows.horizontalHeader().setSectionResizeMode(1, QHeaderView.ResizeMode.Fixed)
+        rows.setColumnWidth(1, 200)
         self.all = QCheckBox(f"All {len(items):,}")
         self.all.setChecked(ticked)
 

@@ -98,7 +98,8 @@ class RiskPage(Page):
             names = list(section.details)
             self._horizon = self._horizon if self._horizon in names else first_shown(self.result.risk)
             self.switch.show_chosen(names.index(self._horizon))
-            self._fill_horizon(section.details[self._horizon])
+            self._fill_horizon(shown := section.details[self._horizon])
+            self.warning.say(shown.warning)
             self.tables.fill(*section.shown("page", Table))
         self._fill_models()
 

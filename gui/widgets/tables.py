@@ -3,7 +3,7 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
-from PySide6.QtGui import QResizeEvent
+from PySide6.QtGui import QFontMetrics, QResizeEvent
 from PySide6.QtWidgets import QTableView, QTabWidget, QWidget
 
 from engine.presentation.sections import Table
@@ -15,6 +15,7 @@ _ROLE = Qt.ItemDataRole
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 ROW_HEIGHT = 23
+_HEADER_SIZE, _HEADER_PADDING = 12, 20
 _NARROWEST_PROSE, _NARROWEST_NAME, _MOST_WRAPPED_ROWS = 220, 100, 200
 
 
@@ -82,9 +83,14 @@ class _Grid(QTableView):
     def measure(self) -> None:
         header, table = self.horizontalHeader(), self.cells.table
         header.setVisible(bool(table.rows))
+        font = header.font()  # Qt's own hint is for a larger and bold one.
+        font.setPixelSize(_HEADER_SIZE)
         self._widths = [
-            max(self.sizeHintForColumn(index), header.sectionSizeHint(index))
-            for index in range(len(table.columns))
+            max(
+                self.sizeHintForColumn(index),
+                QFontMetrics(font).size(0, each.label).width() + _HEADER_PADDING,
+            )
+            for index, each in enumerate(table.columns)
         ]
         self._share_width()
 

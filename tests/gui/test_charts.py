@@ -3,6 +3,7 @@ import time
 import numpy as np
 import pytest
 from pyqtgraph import GraphicsView
+from PySide6.QtCore import QRect
 
 from engine.presentation.charts import Band, Candles, Line, Marks, Pane, Shade, TimeChart
 from gui.charts.axes import DateAxis, ValueAxis
@@ -89,3 +90,20 @@ def test_every_layer_paints_at_any_size_and_reads_out(chart, count, scale, log):
         "Low",
         "Close",
     ]
+
+
+def test_a_legend_wraps_and_a_long_read_out_leaves_the_chart_its_size(chart, qtbot):
+    lines = [Line(f"Strategy {number}", np.linspace(1000, 2000, 50), "accent") for number in range(7)]
+    chart.resize(420, 300)
+    chart.show_chart(TimeChart("Returns", business_days(50), [Pane(lines)]))
+    legend = chart.legend
+    qtbot.waitUntil(
+        lambda: all(legend.rect().contains(box.toRect()) for box, _ in legend.boxes(legend.entries))
+    )
+    height, quiet = legend.height(), chart.grab().toImage()
+    chart.point_at(49)
+    boxes = [box for box, _ in legend.boxes(legend.entries)]
+    assert legend.height() == height < boxes[-1].bottom()
+    assert len(boxes) == 8 and max(box.right() for box in boxes) <= legend.width()
+    below = QRect(0, height + 4, 100, 18)
+    assert chart.grab().toImage().copy(below) != quiet.copy(below)

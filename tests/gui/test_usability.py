@@ -63,12 +63,11 @@ def test_every_control_of_every_dialog_has_a_name(desk, monkeypatch):
     monkeypatch.setattr(StudyQueue, "next_models", lambda *_: None)
     window, unnamed, seen = desk.start(desk.folder / "missing.csv"), [], set()
 
-    def check(accept=False):
-        desk.wait(lambda: any(each.isVisible() for each in window.findChildren(QDialog)))
+    def check(then=lambda dialog: dialog.reject()):
         dialog = desk.dialog(window, QDialog)
         unnamed.extend(unnamed_controls(dialog))
         seen.add(type(dialog).__name__)
-        dialog.accept() if accept else dialog.reject()
+        then(dialog)
         desk.settle(window)
 
     def table(names, revision=1):
@@ -84,7 +83,7 @@ def test_every_control_of_every_dialog_has_a_name(desk, monkeypatch):
         return [path]
 
     window.open(table("AB"))
-    check(accept=True)
+    check(lambda dialog: dialog.all_button.click())
     window.open(table("AB", 1.01))
     check()
     window.open([desk.prices(days=30)], with_options=True)

@@ -72,7 +72,7 @@ def test_open_positions_and_prices_then_come_back_a_week_later(desk, monkeypatch
         f"In the week to 2000-05-26, My portfolio fell {1 - worth(104) / worth(99):.1%} to {worth(104):,.0f} USD "
         "and 1 of 2 series ended outside"
     )
-    assert page.series.table.text(0, 0) == "BOLT\nEnded below its range"
+    assert page.series.table.text(0, 0) == "BOLT\nBelow its range"
     assert page.series.rows[0].move.change == pytest.approx(0.98**5 - 1, abs=1e-6)
     assert "checked 3 outcomes: 33%" in page.record.text()
 

@@ -33,7 +33,7 @@ class Tile(QPushButton):
             label.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self.gauge = LeadGauge()
         parts = self.accuracy, self.margin, self.gauge, self.verdict
-        self.setLayout(column(*parts, gap=0, grow=self.gauge, margins=(0, 3, 0, 3)))
+        self.setLayout(column(*parts, gap=0, grow=self.gauge, margins=(0, 6, 0, 5)))
         self.setCheckable(True)
         self.setMinimumSize(88, 64)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
