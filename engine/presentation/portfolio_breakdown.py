@@ -122,8 +122,9 @@ def _stand_ins(result: PortfolioResult) -> str:
     partly = sorted((each for each in joint.holdings if each.stood_in), key=lambda h: -h.stood_in * h.weight)
     if not partly:
         return ""
+    what = "prices or exchange rates" if any(each.rates for each in partly) else "prices"
     return (
-        f"Some prices since {joint.past_days[0]} are missing for {listed([short(each.name) for each in partly])} "
+        f"Some {what} since {joint.past_days[0]} are missing for {listed([short(each.name) for each in partly])} "
         f"({percent(joint.stood_in)} of the money). Those days are estimated from how the other holdings moved."
     )
 

@@ -19,7 +19,9 @@ _LABELS = {
     "2022": "Rate rises, 2022",
 }
 _WHOLE = 0.9995
-_COVERED = "The share of the money that had real prices then. The rest is estimated from the other holdings."
+_COVERED = (
+    "The share of the money that had real prices and rates then. The rest is estimated from the others."
+)
 
 
 def stress(result: PortfolioResult) -> Section:
@@ -30,6 +32,7 @@ def stress(result: PortfolioResult) -> Section:
     def change(replay: Replay) -> str:
         return "+" * (replay.amount < 0) + cash(0 - replay.amount, home, joint.value)
 
+    real = "Real prices and rates" if any(each.rates for each in joint.holdings) else "Real prices"
     worst = max(joint.stress, key=lambda each: each.loss)
     finding = (
         f"At its worst, from {worst.start} to {worst.end}, today's mix would have lost "
@@ -42,7 +45,7 @@ def stress(result: PortfolioResult) -> Section:
     thin = [name for name in missed if first <= CRISES[name][0] and CRISES[name][1] <= last]
     missed = [name for name in missed if name not in thin]
     note = sentence(
-        _doubt(worst, joint.stress),
+        _doubt(worst, joint.stress, real),
         "Each replay buys today's mix at its start and holds it to its end. The future can be worse.",
         f"The prices do not reach {_years(missed)}." if missed else "",
         f"Under {percent(LEAST_PRICED)} of the money at risk had prices in {_years(thin)}, too little to replay."
@@ -64,14 +67,12 @@ def stress(result: PortfolioResult) -> Section:
             _LABELS[each.name],
             (-each.loss,),
             ("+" * (each.loss < 0) + format_value(-each.loss, "share"),),
-            f"{change(each)} from {each.start} to {each.end}. Real prices cover {percent(each.covered)}.",
+            f"{change(each)} from {each.start} to {each.end}. {real} cover {percent(each.covered)}.",
             each.covered,
         )
         for each in joint.stress
     ]
-    fainter = (
-        "The fainter part of a bar is the money that had no prices then, and is estimated from the rest."
-    )
+    fainter = "The fainter part of a bar is the money that lacked prices or a rate then, and is estimated."
     columns = (
         *(Column("Replay"), Column("From", "date"), Column("To", "date"), Column("Change", "return")),
         *(Column(money_label("Amount", home), "money"), Column("Left", money_kind(joint.value))),
@@ -107,18 +108,18 @@ def _years(crises: Sequence[str]) -> str:
     return listed([_LABELS[name].split(", ")[-1] for name in crises])
 
 
-def _doubt(worst: Replay, replays: Sequence[Replay]) -> str:
+def _doubt(worst: Replay, replays: Sequence[Replay], real: str) -> str:
     """How much of the worst replay is stood in for and, if that is most of it, the worst that is not."""
     if worst.covered >= _WHOLE:
         return ""
-    real = max(
+    firm = max(
         (each for each in replays if each.covered >= 0.5 and each.loss > 0),
         key=lambda each: each.loss,
         default=worst,
     )
-    if real is worst:
-        return f"Real prices cover {percent(worst.covered)} of the money in that fall."
+    if firm is worst:
+        return f"{real} cover {percent(worst.covered)} of the money in that fall."
     return (
-        f"Real prices cover only {percent(worst.covered)} of the money in that fall. "
-        f"Where they cover most, the worst loss is {percent(real.loss)}, from {real.start} to {real.end}."
+        f"{real} cover only {percent(worst.covered)} of the money in that fall. "
+        f"Where they cover most, the worst loss is {percent(firm.loss)}, from {firm.start} to {firm.end}."
     )

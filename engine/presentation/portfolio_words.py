@@ -63,7 +63,7 @@ def left_out_warning(request: PortfolioRequest) -> str:
         case (only,):
             return f"{short(only.name)} is left out of the worth and the risk. {escaped(only.reason)}"
     names = listed([short(each.name) for each in request.left_out])
-    return f"{names} are left out of the worth and the risk. Breakdown says why, and how to add them."
+    return f"{names} are left out of the worth and the risk. “Left out”, under Breakdown, says why and how to add them."
 
 
 def stale_warning(joint: JointRisk) -> str:

@@ -10,7 +10,7 @@ from engine.portfolio.joint import Portfolio, prepare
 from engine.portfolio.rates import Rate
 from engine.portfolio.results import PortfolioRisk
 
-Lack = Literal["prices", "currency", "rate", "units", "other"]
+Lack = Literal["prices", "currency", "rate", "units", "answer", "other"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +35,7 @@ class LeftOut:
     reason: str
     """With how to add it."""
     lacks: Lack = "other"
+    series_id: int | None = None
 
 
 @dataclass(frozen=True, eq=False)

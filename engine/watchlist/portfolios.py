@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from datetime import UTC
+from datetime import UTC, date
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Literal
 from engine.errors import InputError
 from engine.market import clock
 from engine.market.bars import Bars
+from engine.market.jumps import Choice, Jump
 from engine.market.labels import folded
 from engine.portfolio.currencies import currency_code, whole_currency
 from engine.portfolio.holdings import Holdings, Position
@@ -25,11 +26,11 @@ from engine.presentation.sections import Section
 from engine.settings import OutlookSettings
 from engine.storage.database import StorageError
 from engine.storage.portfolios import ListedPortfolio, PortfolioStore
-from engine.storage.workspace import ChangedElsewhere, Workspace
+from engine.storage.workspace import ChangedElsewhere, StoredSeries, Workspace
 from engine.studies.portfolio_journal import Scorer, portfolio_entry
 from engine.studies.sample import NAMES, SAMPLE_CASH, SAMPLE_PORTFOLIO, SAMPLE_UNITS
 from engine.watchlist import placing
-from engine.watchlist.quotes import WorkspaceQuotes
+from engine.watchlist.quotes import OpenJump, WorkspaceQuotes
 from engine.watchlist.rate_tables import add_rates
 from engine.watchlist.revaluing import (
     NoCurrency,
@@ -48,7 +49,12 @@ if TYPE_CHECKING:  # It loads the joint risk, which the window does not need at 
 
 __all__ = ["ListedPortfolio", "Portfolios", "Proposal", "StoredPortfolio", "UnitQuestion", "Watched"]
 
-_LACKS: dict[type, "Lack"] = {NoPrices: "prices", NoCurrency: "currency", MissingRate: "rate"}
+_LACKS: dict[type, "Lack"] = {
+    NoPrices: "prices",
+    NoCurrency: "currency",
+    MissingRate: "rate",
+    OpenJump: "answer",
+}
 _UNITS_IN_DOUBT = "Its units may be from before a split or from after it. Say how many you hold."
 
 
@@ -187,7 +193,8 @@ class Portfolios:
             except StorageError:
                 raise
             except InputError as error:
-                left_out.append(LeftOut(each.given.name, str(error), _LACKS.get(type(error), "other")))
+                lacks = _LACKS.get(type(error), "other")
+                left_out.append(LeftOut(each.given.name, str(error), lacks, each.given.series_id))
                 continue
             if each.in_doubt:
                 left_out.append(LeftOut(each.given.name, _UNITS_IN_DOUBT, "units"))
@@ -204,6 +211,16 @@ class Portfolios:
 
     def bars(self, series_id: int) -> Bars:
         return WorkspaceQuotes(self.workspace).bars(series_id)
+
+    def open_jumps(self, series_id: int) -> tuple[StoredSeries, tuple[Jump, ...]]:
+        """A series, and the jumps that keep it from being valued."""
+        quotes = WorkspaceQuotes(self.workspace)
+        return quotes.load(series_id), quotes.open_jumps(series_id)
+
+    def settle_jumps(self, stored: StoredSeries, answers: Mapping[date, Choice]) -> None:
+        """Add these to the series' answers."""
+        jumps = replace(stored.request.jumps, by_date={**stored.request.jumps.by_date, **answers})
+        self.workspace.save(stored, replace(stored.request, jumps=jumps))
 
     def proposed(self, holdings: Holdings, home: str) -> list[Proposal]:
         """One for each of the table's positions. Nothing is saved."""

@@ -1,11 +1,12 @@
 """The prices, currencies and exchange rates in a workspace. A series is read again only once it has changed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 from engine.errors import InputError
 from engine.market.bars import Bars
-from engine.market.jumps import UnansweredJumps
+from engine.market.jumps import Jump, UnansweredJumps
 from engine.market.labels import SeriesLabel, folded
 from engine.market.names import escaped
 from engine.market.series import PriceSeries
@@ -22,6 +23,10 @@ from engine.storage.workspace import ChangedElsewhere, Workspace
 from engine.studies.selection import select_bars
 
 
+class OpenJump(InputError):
+    """A series has a jump without an answer."""
+
+
 class _UnusablePair(InputError):
     def __init__(self, id: int, cause: InputError) -> None:
         super().__init__(f"Its exchange rate cannot be used yet. {cause}")
@@ -33,7 +38,7 @@ class _WorkedOut:
     """What has been made of one revision of a series so far. Any thread may fill it in."""
 
     heading: SeriesHeading
-    bars: Bars | str | None = None
+    bars: Bars | Callable[[], InputError] | None = None
     """Or why it has none."""
     count: Count | None = None
     close: float | None = None
@@ -68,9 +73,9 @@ class WorkspaceQuotes:
             except StorageError:
                 raise
             except InputError as refusal:
-                known.bars = str(refusal)
-        if isinstance(known.bars, str):
-            raise InputError(known.bars)
+                known.bars = partial(OpenJump if isinstance(refusal, OpenJump) else InputError, str(refusal))
+        if not isinstance(known.bars, Bars):
+            raise known.bars()
         return known.bars
 
     def count(self, id: int) -> Count:
@@ -143,19 +148,27 @@ class WorkspaceQuotes:
                 found.append(match if match.series is None else replace(match, series=ids[match.series]))
         return found
 
+    def open_jumps(self, id: int) -> tuple[Jump, ...]:
+        try:
+            self._selected(id)
+        except UnansweredJumps as question:
+            return question.jumps
+        return ()
+
+    def _selected(self, id: int) -> Bars:
+        request = self.load(id).request
+        chosen = request.settings.bars
+        is_complete = chosen.last_bar_complete and not chosen.end
+        settings = chosen.changed(end=None, bars=None, week_close="last", last_bar_complete=is_complete)
+        return select_bars(request.series, settings, request.jumps)
+
     def _bars(self, id: int) -> Bars:
         request = self.load(id).request
         chosen, name = request.settings.bars, escaped(request.series.name)
-        settings = chosen.changed(
-            end=None,
-            bars=None,
-            week_close="last",
-            last_bar_complete=chosen.last_bar_complete and not chosen.end,
-        )
         try:
-            bars = select_bars(request.series, settings, request.jumps)
+            bars = self._selected(id)
         except UnansweredJumps as error:
-            raise InputError(
+            raise OpenJump(
                 f"{name} has a jump on {error.jumps[-1].date} that may be a split or an error. Select it in the "
                 f"watchlist{', clear its To date' if chosen.end else ''} and say whether to repair or keep it."
             ) from error

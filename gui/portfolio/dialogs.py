@@ -34,7 +34,9 @@ class NameDialog(QDialog):
         form.addRow("Name", self.name)
         form.addRow("Home currency", self.currency)
         note = Text("Every holding is valued in the home currency, so choose the one that you spend.", "note")
-        self.take = QCheckBox(f"Start with the {counted(len(offered), 'amount')} typed as “Your holding”")
+        self.take = QCheckBox(
+            f"Start with the {counted(len(offered), 'amount').removeprefix('1 ')} typed as “Your holding”"
+        )
         self.take.setChecked(bool(offered))
         self._offered, self._named = offered, Text(role="note")
         self.currency.currentIndexChanged.connect(self._name_offered)

@@ -69,6 +69,7 @@ class HoldingsEditor(QWidget):
         self.measure.addItems(["units", "worth"])
         self.measure.setFixedWidth(120)
         self.currency, self.add = CurrencyMenu("Currency of its prices", True), button("Add", "primary")
+        self.currency.setPlaceholderText("its own currency")
         for control in (self.what, name):
             control.setAccessibleName("What to add")
         self.size_entry.setAccessibleName("Units or amount")
@@ -171,7 +172,7 @@ class HoldingsEditor(QWidget):
     def _what_is_left_out(self) -> str:
         names, valuation = defaultdict(list), self._portfolios.valuation
         for each in valuation.request.left_out if valuation else ():
-            if each.lacks not in ("currency", "units"):  # These are asked about above the pages.
+            if each.lacks not in ("currency", "units", "answer"):  # These are asked about above the pages.
                 names[each.reason].append(each.name)
         lines = [
             ("Left out of the total: " if len(some) == 1 else "Each of these is left out of the total: ")
@@ -250,7 +251,9 @@ class HoldingsEditor(QWidget):
         if owned := self._portfolios.owned:
             series = self._portfolios.watched.get(chosen := self._chosen() or 0)
             self.currency.show_code((series and series.currency) or owned.currency)
-            self.currency.setEnabled(bool(chosen))  # A name without prices gets theirs.
+            self.currency.setEnabled(bool(chosen))
+            if not chosen:  # A name without prices gets theirs.
+                self.currency.setCurrentIndex(-1)
             self.measure.setEnabled(chosen != AS_CASH)
             self._point_out_currency()
 

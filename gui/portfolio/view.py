@@ -14,6 +14,7 @@ from gui.portfolio.choices import CurrencyMenu, series_choices
 from gui.portfolio.dialogs import CurrencyDialog, UnitsDialog
 from gui.portfolio.editor import HoldingsEditor
 from gui.portfolio.importer import HoldingsImporter
+from gui.portfolio.jumps import JumpsNotice
 from gui.portfolio.pages import PortfolioPages
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession
@@ -39,13 +40,14 @@ class PortfolioView(QWidget):
         self.heading, self.worth = Title(), Text(role="score", wrap=False)
         self.currency, self.problem = CurrencyMenu("Home currency"), Banner("error")
         self.unsaved = Notice("warning", "Try again", "Save as…")
-        self.question, self.unnamed = Notice("info", "Answer…"), Notice("info", "Choose their currency…")
+        self.question, self.unnamed = Notice("info", "Answer…"), Notice("info", "Choose the currency…")
         self.editor, self.tabs = HoldingsEditor(portfolios), PortfolioPages()
         self.importer = HoldingsImporter(self, portfolios, jobs)
+        self.jumps = JumpsNotice(portfolios, jobs)
         self.tabs.insertTab(0, self.editor, "Holdings")
         self.areas = (self,)
         top = row(self.heading, self.worth, self.currency, gap=14, grow=self.heading)
-        notices = self.problem, self.unsaved, self.question, self.unnamed
+        notices = self.problem, self.unsaved, self.question, self.unnamed, self.jumps
         self.setLayout(column(top, *notices, self.tabs, gap=4, grow=self.tabs, margins=(14, 8, 14, 8)))
 
         portfolios.changed.connect(self._show_holdings)

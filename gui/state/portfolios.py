@@ -155,6 +155,11 @@ class PortfolioSession(QObject):
         self.show(id)
         self._session.select(self._session.selected_id)
 
+    def series_saved(self) -> None:
+        """A worker has changed series that are held."""
+        self._session.catch_up()
+        self.refresh()
+
     def first_release_holdings(self) -> tuple[Holding, ...]:
         found: list[Holding] = []
         self._attempt(lambda: found.extend(self.store.first_release_holdings()))

@@ -2,6 +2,7 @@
 
 from threading import current_thread
 
+import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QLineEdit
@@ -13,6 +14,7 @@ from engine.portfolio.positions.reader import read_holdings
 from engine.storage.database import StorageError
 from engine.watchlist import quotes
 from engine.watchlist.portfolios import Portfolios
+from gui.importing.jumps_dialog import JumpsDialog
 from gui.importing.update_dialog import UpdateDialog
 from gui.portfolio import editor, edits, matching, units_table
 from gui.portfolio.dialogs import CurrencyDialog, NameDialog, UnitsDialog
@@ -326,3 +328,21 @@ def test_the_tab_key_reaches_the_holdings_and_controls_have_names(desk):
     wanted = [window.watchlist.portfolios.rows, page.what, page.size_entry, page.add, page.grid, page.open]
     assert [each for each in dict.fromkeys(stops) if each in wanted] == wanted
     assert all(each.accessibleName() for each in page.findChildren(QLineEdit))
+
+
+@pytest.mark.parametrize("one_by_one", [True, False])
+def test_jumps_are_answered_without_leaving_the_portfolio(desk, one_by_one):
+    for name, close in (("A", CLOSE), ("B", random_walk(DAYS + 5, 5, 0, 0.01))):
+        write_csv(desk.folder / f"{name}.csv", business_days(DAYS), np.append(close[:40] * 4, close[40:DAYS]))
+    (desk.folder / "held.csv").write_text("Symbol,Quantity,Currency\nA,1,USD\nB,0.001,USD\n")
+    window = desk.start(*sorted(desk.folder.glob("*.csv")))
+    desk.dialog(window, MatchingDialog).ok.click()
+    desk.settle(window)
+    notice = window.desk.view.jumps
+    assert "prices of A and B" in notice.text()
+    notice.buttons[not one_by_one].click()
+    for _ in range(2 * one_by_one):
+        desk.dialog(window, JumpsDialog).ok_button.click()
+    desk.settle(window)
+    assert not notice.text() and len(window.portfolios.valuation.request.holdings) == 2
+    assert worth(window) == pytest.approx(CLOSE[DAYS - 1], rel=0.002)
