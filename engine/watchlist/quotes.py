@@ -159,7 +159,7 @@ class WorkspaceQuotes:
         request = self.load(id).request
         chosen = request.settings.bars
         is_complete = chosen.last_bar_complete and not chosen.end
-        settings = chosen.changed(end=None, bars=None, week_close="last", last_bar_complete=is_complete)
+        settings = chosen.changed(end=None, bars="native", week_close="last", last_bar_complete=is_complete)
         return select_bars(request.series, settings, request.jumps)
 
     def _bars(self, id: int) -> Bars:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from engine.arrays import Integers
 from engine.market.reading.columns.vocabulary import currencies, key, names_currency
 from engine.market.reading.table import TextTable
 
@@ -14,10 +15,12 @@ _STATEMENT = re.compile(
 _ABOUT_PRICES = re.compile("(?:all)?(?:price|quote|value|figure|amount|unit|kurse)s?(?:are)?(?:quoted)?")
 
 
-def read_currency(table: TextTable, close: int, latest: int) -> str:
-    """From a column of currencies, the lines above the table, or the close's own sign, on the `latest` row."""
-    columns = (table.columns[at][latest] for at, name in enumerate(table.names) if names_currency(name))
-    beside_close = re.sub(r"[\d\s.,'\"=()+-]", "", table.columns[close][latest])
+def read_currency(table: TextTable, close: int, rows: Integers) -> str:
+    """From a column of currencies, the lines above the table, or the close's own sign. `rows` are oldest first."""
+    # The latest counts most, but some exports give it on their first row only.
+    named = (table.columns[at] for at, name in enumerate(table.names) if names_currency(name))
+    columns = (column[row].strip("=\"' ") for column in named for row in (rows[-1], rows.min()))
+    beside_close = re.sub(r"[\d\s.,'\"=()+-]", "", table.columns[close][rows[-1]])
     found = (*columns, currency_above(table, close), beside_close)
     return next(filter(_is_currency, found), "")
 

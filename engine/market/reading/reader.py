@@ -136,7 +136,7 @@ def _read_table(table: TextTable, choices: ImportChoices, progress: Progress) ->
     used = {role: column for role, column in columns.items() if column is not None}
     titles = {role: table.title(column) for role, column in used.items()}
     symbol = read_symbol(table, used, rows[order], choices.symbol)
-    currency = read_currency(table, used["close"], rows[order[-1]])
+    currency = read_currency(table, used["close"], rows[order])
     origin = Origin("" if table.name == PASTED else table.name, symbol, titles, currency)
     return Reading(drop_filler(replace(series, origin=origin)), used)
 

@@ -25,6 +25,7 @@ def currencies(text):
         (table(header="Currency,Date,Close", row="GBp,{day},{close}"), "GBX"),
         (table(header="Currency,Date,Close (USD)", row="BTC,{day},{close}"), "USD"),
         (table(header="Date,Close,Currency", row="{day},{close},n/a"), ""),
+        (table(header="Date,Close,Currency", row="{day},{close},").replace("10.5,", "10.5,CHF"), "CHF"),
         (table("NasdaqGS - Real Time Price. Currency in USD"), "USD"),
         (table("Currency:,SEK"), "SEK"),
         (table("All prices in GBp"), "GBX"),
