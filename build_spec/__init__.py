@@ -1,5 +1,6 @@
 """Makes the standalone app: `python tasks.py build`. Importing this needs only the standard library."""
 
+import platform
 import tomllib
 from pathlib import Path
 
@@ -15,4 +16,10 @@ WINDOW_PROGRAM = {
     "darwin": DIST / "Siftcast.app" / "Contents" / "MacOS" / "Siftcast",
 }
 CONSOLE_PROGRAM = WINDOW_PROGRAM | {"win32": DIST / "windows" / "siftcast-cli.exe"}
-INSTALLER = DIST / f"Siftcast-{VERSION}-windows-setup.exe"
+# The folder that holds each, and the one file that a user downloads.
+APP = {system: DIST / program.relative_to(DIST).parts[0] for system, program in WINDOW_PROGRAM.items()}
+DOWNLOAD = {
+    "linux": DIST / f"siftcast-{VERSION}-linux-{platform.machine()}.tar.xz",
+    "win32": DIST / f"Siftcast-{VERSION}-windows-setup.exe",
+    "darwin": DIST / f"Siftcast-{VERSION}-macos-{platform.machine()}.zip",
+}

@@ -21,16 +21,24 @@ NAMED_IMPORTS = [
     *(f"gui.pages.{page.stem}" for page in Path(__file__).parents[1].glob("gui/pages/[!_]*")),
     *sorted({f"engine.forecasting.models.{model.module}" for model in MODELS.values() if model.module}),
 ]
-# The kernel's cache is keyed on these files. Without them numba would key it on the working folder.
-AS_SOURCE = {"engine.decomposition.kernel": "py", "engine.decomposition.rules": "py"}
-# Its licence, the LGPL, lets users replace it.
-AS_SOURCE["jalali_core"] = "py"
+# Compiled code is cached by its source file. Without that, numba would key it on the working folder.
+_COMPILED = [
+    "engine.decomposition.kernel",
+    "engine.decomposition.rules",
+    *(
+        ".".join(path.relative_to(ROOT).with_suffix("").parts)
+        for path in ROOT.glob("engine/**/*.py")
+        if b"from numba" in path.read_bytes()
+    ),
+]
+# jalali_core's licence, the LGPL, lets users replace it.
+AS_SOURCE = dict.fromkeys([*_COMPILED, "jalali_core"], "py")
 # Libraries mention these in code that Siftcast never reaches.
 UNUSED_MODULES = [
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
     *("arch.univariate", "fsspec", "networkx", "sympy", "torch._dynamo", "torch._inductor", "torch.onnx"),
     *("_pytest", "hypothesis", "mypy", "py", "pytest", "setuptools"),
-    *("IPython", "matplotlib", "PIL", "readline", "tkinter"),
+    *("chardet", "IPython", "matplotlib", "mpmath", "PIL", "readline", "tkinter"),
 ]
 _UNUSED_FILES = (
     "torch/lib/*test*",
@@ -38,11 +46,12 @@ _UNUSED_FILES = (
     "torch/lib/*backend_with_compiler*",
     "sklearn/datasets/*",
     "*/tests/*",
-    "siftcast.egg-info/*",
+    # The installed record may be stale, and names the folder that it was installed from.
+    "siftcast*-info/*",
     "PySide6/*translations/*",
     "PySide6/opengl32sw.dll",
     # Every desktop has these, and its own must be the ones used: its fonts and drivers are made for them.
-    *("libfontconfig.so*", "libfreetype.so*", "libpng16.so*", "libbrotli*", "libX11*"),
+    *("libfontconfig.so*", "libfreetype.so*", "libpng16.so*", "libbrotli*", "libexpat.so*", "libX11*"),
     *("libglib-*", "libgthread-*", "libpcre2-8.so*", "libgcc_s.so*", "libstdc++.so*"),
     *("libdbus-1.so*", "libsystemd.so*", "libcap.so*", "libgcrypt.so*", "libgpg-error.so*", "liblz4.so*"),
     *("ucrtbase.dll", "api-ms-win-*"),
@@ -50,19 +59,21 @@ _UNUSED_FILES = (
 _CUDA = re.compile(r"(^|/)nvidia/|(^|/|_)(lib)?(cuda|cublas|cudnn|nccl|nvrtc)[^/]*\.(so|dll)", re.IGNORECASE)
 
 
-def data_files(work: Path) -> list[tuple[str, str]]:
+def data_files() -> list[tuple[str, str]]:
     """Each file with the folder it goes to."""
     resources = [path for path in (ROOT / "resources").rglob("*.*") if path.suffix not in (".py", ".pyc")]
     arch = find_spec("arch")
     assert arch and arch.origin
     samples = Path(arch.origin).parent / "data"
-    # Written afresh, since the installed record may be stale and names the folder it was installed from.
-    (metadata := work / "METADATA").write_text(f"Metadata-Version: 2.1\nName: siftcast\nVersion: {VERSION}\n")
     return [
         *((str(path), str(path.parent.relative_to(ROOT))) for path in resources),
         *((str(samples / name / f"{name}.csv.gz"), f"arch/data/{name}") for name in get_args(Sample)),
-        (str(metadata), f"siftcast-{VERSION}.dist-info"),
     ]
+
+
+def version_record(work: Path) -> Entry:
+    (metadata := work / "METADATA").write_text(f"Metadata-Version: 2.1\nName: siftcast\nVersion: {VERSION}\n")
+    return str(Path(f"siftcast-{VERSION}.dist-info", "METADATA")), str(metadata), "DATA"
 
 
 def is_used(name: str) -> bool:

@@ -2,6 +2,8 @@
 ManifestDPIAware true
 RequestExecutionLevel user
 SetCompressor /SOLID lzma
+; Larger than either program, so that the modules which both hold are stored once.
+SetCompressorDictSize 48
 
 !include MUI2.nsh
 !include FileFunc.nsh

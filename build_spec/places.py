@@ -9,7 +9,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from build_spec import CONSOLE_PROGRAM, INSTALLER, WINDOW_PROGRAM
+from build_spec import APP, CONSOLE_PROGRAM, DOWNLOAD, WINDOW_PROGRAM
+from build_spec.packages import matches_its_checksum
 
 _AWKWARD_NAME = "Мои программы 株価"
 _NOBODY = 65534
@@ -27,6 +28,12 @@ def require(condition: object, claim: str) -> None:
     if not condition:
         sys.exit(f"FAILED  {claim}")
     print(f"ok      {claim}", flush=True)
+
+
+def _download() -> Path:
+    path = DOWNLOAD[sys.platform]
+    require(matches_its_checksum(path), f"{path.name} matches its checksum")
+    return path
 
 
 if sys.platform == "win32":
@@ -47,7 +54,7 @@ if sys.platform == "win32":
         shortcut = Path(os.environ["APPDATA"], r"Microsoft\Windows\Start Menu\Programs\Siftcast.lnk")
         require(not _registered(listing, "DisplayName"), "no installed Siftcast is in the way")
         # NSIS takes its folder last and unquoted.
-        subprocess.run(f'"{INSTALLER}" /S /D={folder}', check=True)
+        subprocess.run(f'"{_download()}" /S /D={folder}', check=True)
         own = [
             user_data_path("Siftcast", appauthor=False, ensure_exists=True) / "kept.txt",
             folder / "kept.txt",
@@ -86,12 +93,22 @@ else:
         print("note    the network cannot be cut here, so the app runs with it, and as you", flush=True)
         return []
 
+    def _unpack(into: Path) -> None:
+        into.mkdir()
+        if not DOWNLOAD[sys.platform].exists():
+            print("note    this build has no download, so its folder is checked", flush=True)
+            shutil.copytree(APP[sys.platform], into / APP[sys.platform].name, symlinks=True)
+        elif sys.platform == "darwin":
+            subprocess.run(["ditto", "-x", "-k", _download(), into], check=True)
+        else:
+            subprocess.run(["tar", "--extract", "--file", _download(), "--directory", into], check=True)
+
     @contextmanager
     def placed(scratch: Path, home: Path) -> Iterator[Place]:
-        """As a read-only copy."""
-        program = WINDOW_PROGRAM[sys.platform]
-        built = program.parents[2 if sys.platform == "darwin" else 0]
-        folder = shutil.copytree(built, scratch / _AWKWARD_NAME / built.name, symlinks=True)
+        """Unpacked from the download, and made read-only."""
+        program, built = WINDOW_PROGRAM[sys.platform], APP[sys.platform]
+        _unpack(scratch / _AWKWARD_NAME)
+        folder = scratch / _AWKWARD_NAME / built.name
         subprocess.run(["chmod", "-R", "a+rX,a-w", folder], check=True)
         scratch.chmod(0o755)
         if launcher := _offline_launcher():

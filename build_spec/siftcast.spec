@@ -16,14 +16,14 @@ write_icons(work)
 app = Analysis(
     [str(ROOT / "main.py")],
     pathex=[str(ROOT)],
-    datas=contents.data_files(work),
+    datas=contents.data_files(),
     hiddenimports=contents.NAMED_IMPORTS,
     hookspath=[str(ROOT / "build_spec" / "hooks")],
     runtime_hooks=[str(ROOT / "build_spec" / "under_wine.py")] if sys.platform == "win32" else [],
     excludes=contents.UNUSED_MODULES,
     module_collection_mode=contents.AS_SOURCE,
 )
-collected = contents.used(app.binaries + app.datas)
+collected = [*contents.used(app.binaries + app.datas), contents.version_record(work)]
 contents.refuse_cuda(name for name, _, _ in collected)
 sources = [source for _, source, kind in (*app.scripts, *app.pure, *collected) if kind != "SYMLINK"]
 write_licences(work / "licences", map(Path, sources))

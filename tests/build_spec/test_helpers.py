@@ -54,12 +54,11 @@ def test_a_link_is_dropped_with_its_file():
 
 
 def test_a_build_carries_its_resources_samples_and_version(tmp_path):
-    files = {
-        Path(folder, Path(source).name).as_posix(): source for source, folder in contents.data_files(tmp_path)
-    }
+    files = {Path(folder, Path(source).name).as_posix(): source for source, folder in contents.data_files()}
     assert {"resources/theme/style.qss", "arch/data/wti/wti.csv.gz"} <= set(files)
     assert all(Path(source).is_file() for source in files.values())
-    assert PathDistribution(tmp_path).version == VERSION
+    assert PathDistribution(Path(contents.version_record(tmp_path)[1]).parent).version == VERSION
+    assert not any(map(contents.is_used, ("siftcast-0.1.0.dist-info/METADATA", "siftcast.egg-info/PKG-INFO")))
 
 
 def test_licences_cover_what_is_bundled_and_nothing_else(tmp_path):
@@ -93,11 +92,38 @@ def test_icons_hold_every_size(qapp, tmp_path):
         assert (len(widths), max(widths)) == (count, largest)
 
 
-def test_the_checksum_is_in_sha256sums_form(tmp_path):
-    (tmp_path / "app.zip").write_bytes(b"abc")
-    packages.write_checksum(tmp_path / "app.zip")
+@pytest.fixture
+def download(tmp_path, monkeypatch):
+    monkeypatch.setitem(packages.DOWNLOAD, "darwin", tmp_path / "app.zip")
+    monkeypatch.setattr(packages, "_zipped_app", lambda path: path.write_bytes(b"abc"))
+    packages.package("darwin")
+    return tmp_path / "app.zip"
+
+
+def test_the_checksum_is_in_sha256sums_form(download):
     digest = b"ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad"
-    assert (tmp_path / "app.zip.sha256").read_bytes() == digest + b"  app.zip\n"
+    assert download.with_suffix(".zip.sha256").read_bytes() == digest + b"  app.zip\n"
+    assert packages.matches_its_checksum(download)
+    download.write_bytes(b"abd")
+    assert not packages.matches_its_checksum(download)
+
+
+def test_an_earlier_download_is_removed_with_its_checksum(download):
+    packages.remove_download("darwin")
+    assert not list(download.parent.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "most", "limit"), [("", 900 * 2**20, "900 MiB"), ("app.zip", 230_000_000, "230 MB")]
+)
+def test_one_byte_over_a_size_limit_fails_the_build(download, name, most, limit):
+    download.with_suffix(".zip.sha256").unlink()
+    os.truncate(download, most)
+    packages.hold_to_size(download.parent / name)
+    os.truncate(download, most + 1)
+    with pytest.raises(SystemExit, match=f"over the limit of {limit}"):
+        packages.hold_to_size(download.parent / name)
+    download.unlink()
 
 
 def test_the_uninstaller_names_what_it_removes(tmp_path):
