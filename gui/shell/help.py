@@ -14,10 +14,11 @@ from gui.widgets.dialogs import lay_out
 TOPICS = ("Guide", "Glossary", "Shortcuts", "About")
 _ABOUT = """# Siftcast {version}
 
-Free software under the MIT licence. It uses Qt, through PySide6, under the LGPL version 3; a standalone build lists
+Free software under the MIT licence. It uses Qt, PySide6 and `jalali_core` under the LGPL; a standalone build lists
 everything that it bundles in its `licences` folder.
 
-The sample prices come from the `arch` package by Kevin Sheppard.
+The sample prices are example files of the `arch` package by Kevin Sheppard. It has the oil price from FRED, names no
+source for the two indices, and states no terms for any of them.
 
 **Paper A.** Jothimani, Shankar and Yadav, "A Comparative Study of Ensemble-based Forecasting Models for Stock Index
 Prediction", MWAIS 2016.
