@@ -49,7 +49,7 @@ class Opener(QObject):
         self._batches: deque[Batch] = deque()
         self.files: list[Path] = []
         self.remembered = RememberedAnswers(preferences)
-        self.jobs = JobRunner(self)
+        self.jobs = JobRunner(self, poll_ms=10)
         self.jobs.failed.connect(self._step_failed)
 
     @property

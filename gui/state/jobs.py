@@ -110,7 +110,7 @@ def wait_for(work: Callable[[], Result]) -> Result:
     loop, poll = QEventLoop(), QTimer(interval=2)
     with ThreadPoolExecutor(1, thread_name_prefix="siftcast-job") as worker:
         future = worker.submit(work)
-        poll.timeout.connect(lambda: future.done() and loop.quit())
+        poll.timeout.connect(lambda: loop.quit() if future.done() else None)
         poll.start()
         loop.exec(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
         poll.stop()
