@@ -38,7 +38,7 @@ UNUSED_MODULES = [
     *("PySide6.QtDBus", "PySide6.QtNetwork", "PySide6.QtQml", "PySide6.QtQuick"),
     *("arch.univariate", "fsspec", "networkx", "sympy", "torch._dynamo", "torch._inductor", "torch.onnx"),
     *("_pytest", "hypothesis", "mypy", "py", "pytest", "setuptools"),
-    *("chardet", "IPython", "matplotlib", "mpmath", "PIL", "readline", "tkinter"),
+    *("chardet", "IPython", "matplotlib", "mpmath", "PIL", "readline", "statsmodels", "tkinter"),
 ]
 _UNUSED_FILES = (
     "torch/lib/*test*",
