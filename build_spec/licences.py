@@ -63,7 +63,7 @@ def gnu_text(name: str) -> bytes:
     """Debian's family keeps these in one place. Elsewhere they come from the spdx package."""
     if sys.platform == "linux" and (_COMMON / name).exists():
         return (_COMMON / name).read_bytes()
-    return distribution("spdx").locate_file(f"spdx/data/{name}.0.txt").read_bytes()
+    return Path(str(distribution("spdx").locate_file(f"spdx/data/{name}.0.txt"))).read_bytes()
 
 
 def _files(package: Distribution) -> list[Path]:
