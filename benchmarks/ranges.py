@@ -1,4 +1,4 @@
-"""From a file being read to its ranges on screen: `python -m benchmarks.ranges [cold] [importing] [modelling]`.
+"""From a file being read to its ranges on screen: `python -m benchmarks.ranges [CASE]...`.
 
 The file is the last 20 years of daily Nifty. Each case runs in a process of its own. It needs a display.
 """
@@ -14,6 +14,7 @@ from typing import Any
 from unittest.mock import patch
 
 from benchmarks.measuring import ROOT, market, series_of, show, walk, write_csv
+from benchmarks.week import store
 from benchmarks.window import TWENTY_YEARS, run_until
 from gui.importing import opening
 from gui.shell.application import main_window
@@ -24,10 +25,14 @@ CASES: dict[str, tuple[str, Callable[[MainWindow], bool] | None]] = {
     "cold": ("the first file after a cold start", None),
     "importing": ("while torch is being imported", lambda _: "torch" in sys.modules),
     "modelling": ("while another series' models run", lambda window: window.view.outlook.outlook is not None),
+    "watchlist": ("beside 50 stored series", lambda window: len(window.desk.week_view.series.rows) == 50),
 }
 
 
-def measure(folder: Path, what: str, is_time: Callable[[MainWindow], bool] | None) -> None:
+def measure(folder: Path, case: str) -> None:
+    what, is_time = CASES[case]
+    if stored := case == "watchlist":
+        store(UserFolder(folder))
     newest_first = market("nifty50.csv").read_text()
     (nifty := folder / "Nifty.csv").write_text("\n".join(newest_first.splitlines()[:5000]))
     other = write_csv(folder / "Other.csv", series_of(walk(TWENTY_YEARS)))
@@ -41,7 +46,7 @@ def measure(folder: Path, what: str, is_time: Callable[[MainWindow], bool] | Non
     gc.disable()  # As main.py does.
     with main_window(UserFolder(folder)) as window, patch.object(opening, "_read", timed_read):
         page = window.view.outlook
-        window.start([other if is_time else nifty])
+        window.start([] if stored else [other if is_time else nifty])
         if is_time:
             run_until(lambda: is_time(window))
             window.open([nifty])
@@ -55,7 +60,7 @@ def measure(folder: Path, what: str, is_time: Callable[[MainWindow], bool] | Non
 if __name__ == "__main__":
     if len(sys.argv) == 2:
         with TemporaryDirectory() as scratch:
-            measure(Path(scratch), *CASES[sys.argv[1]])
+            measure(Path(scratch), sys.argv[1])
     else:
         for name in sys.argv[1:] or CASES:
             subprocess.run([sys.executable, "-m", "benchmarks.ranges", name], cwd=ROOT, check=True)

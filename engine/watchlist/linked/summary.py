@@ -95,7 +95,7 @@ class Summary:
             "nothing new": not (self.news or asks or len(self.missing) == len(self.sources)),
             f"{asks:,} {'needs' if asks == 1 else 'need'} an answer": asks,
             f"{counted(later, 'file')} left for later": later,
-            f"{counted(ignored, 'file')} ignored": ignored,
+            f"{counted(ignored, 'file')} not used": ignored,
         }
         said = ", ".join(text for text, applies in parts.items() if applies)
         missing = " and ".join(escaped(str(link.path)) for link in self.missing)

@@ -61,7 +61,7 @@ def test_a_numbered_download_updates_its_series_and_nothing_else_is_added_or_wri
     before = {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in linked.folder.iterdir()}
     summary = linked.take()
     assert linked.rows == {"AAPL": 55}
-    assert summary.text == "Linked sources: 1 updated, 3 files ignored."
+    assert summary.text == "Linked sources: 1 updated, 3 files not used."
     assert (files(summary, "offered"), files(summary, "ignored")) == (["MSFT.csv"], ["b.txt"])
     assert before == {path: (path.stat().st_mtime_ns, path.read_bytes()) for path in linked.folder.iterdir()}
 
