@@ -61,7 +61,7 @@ class Progress:
 
 
 class TimeLeft:
-    """Estimates the rest of a run from its recent pace, so that start-up costs are soon forgotten."""
+    """Estimates the rest of a run from its pace over the latest three quarters of what is done, so without start-up."""
 
     def __init__(self, clock: Callable[[], float] = perf_counter) -> None:
         self._clock = clock
@@ -72,8 +72,8 @@ class TimeLeft:
         now = self._clock()
         if not self._marks or (now - self._marks[-1][0] >= 0.2 and done > self._marks[-1][1]):
             self._marks.append((now, done))
-        then, done_then = self._marks[len(self._marks) // 3]
-        if len(self._marks) < 4 or done <= done_then:
+        then, done_then = next((mark for mark in self._marks if mark[1] >= done / 4), (now, done))
+        if now - then < 1 or done <= done_then:
             return None
         return (1 - done) * (now - then) / (done - done_then)
 

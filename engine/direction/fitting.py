@@ -45,8 +45,8 @@ class Job:
 
     @property
     def cost(self) -> float:
-        """Roughly in proportion to the time it takes."""
-        return {"forest": 15, "tree": 1}.get(self.model, 0.3) * (500 + len(self.refit.training))
+        """The three classifiers' add up to the refit's size."""
+        return {"forest": 0.92, "tree": 0.06}.get(self.model, 0.02) * self.refit.size
 
 
 @dataclass(frozen=True, eq=False)

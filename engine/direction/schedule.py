@@ -28,6 +28,11 @@ class Refit:
     training: Integers
     served: Integers
 
+    @property
+    def size(self) -> int:
+        """Roughly in proportion to the time that a fit takes."""
+        return 500 + len(self.training)
+
 
 def refits(count: int, first_call: int, protocol: Protocol, known: dict[str, Flags]) -> Iterator[Refit]:
     """The fits behind the calls from `first_call` on. `known` is empty for the technical inputs."""

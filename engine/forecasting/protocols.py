@@ -1,17 +1,15 @@
 """The two ways of running the models: walk-forward, which hands them only the past, and the paper's hindsight."""
 
 from collections.abc import Iterator, Sequence
-from concurrent.futures import wait
 from dataclasses import dataclass, field
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.arrays import Floats
 from engine.forecasting.networks import NetworkForecaster
 from engine.forecasting.past import TAIL_LENGTH, Forecaster
-from engine.forecasting.refits import Refit, Tails, load_fits, source_of
+from engine.forecasting.refits import Refit, Tails, load_fits, sliding_tails, source_of
 from engine.parallel import Workers, map_in_order
 from engine.progress import Progress, Workload
 from engine.schedule import RefitSchedule
@@ -25,7 +23,7 @@ MOST_HINDSIGHT_ROWS = 20_000
 _TAILS_KEPT = MOST_ROWS + 2 * (MOST_ROWS // 8)
 _SAME_PRICE = 1e-13
 # A refit takes about as long as this many more training rows would.
-_REFIT_OVERHEAD = 500
+_REFIT_OVERHEAD = 200
 
 Returns = dict[str, Floats]
 """For each model, the log return forecast at each bar's close for the next bar; NaN where none was made."""
@@ -99,27 +97,13 @@ def walk_forward(
         yield walk
         return
     progress.report(0, "Loading the models")
-    from engine.decomposition.sifters import make_sifter  # Loads numba.
-    from engine.decomposition.tails import window_tails
+    from engine.forecasting.sifting import Sifting  # Loads numba.
 
-    make_sifter(settings.window, "emd", sift, progress)  # Its imports must end before the models' begin.
     refit_bars, stops = zip(*(span for span in schedule.spans(bars) if span[1] > begun), strict=True)
     stretches = [range(*ends) for ends in pairwise([begun, *stops])]
-    trained = {refit_bars[0]: walk.networks} if refit_bars[0] < begun else {}
     sources = list(dict.fromkeys(map(source_of, names)))
-
-    def tails_of(stretch: range) -> Tails:
-        known, start = log_prices[: stretch.stop], stretch.start
-        return {
-            source: _sliding_tails(known[None, start + 1 - TAIL_LENGTH :])
-            if source == "series"
-            else window_tails(known, start, settings.window, TAIL_LENGTH, source, sift, run.seed, progress)
-            for source in sources
-        }
-
-    def timed_tails(stretch: range) -> Tails:
-        with workload.doing("sifting", len(stretch)):
-            return tails_of(stretch)
+    sifting = Sifting(log_prices, stretches, sources, settings.window, sift, run.seed, progress)
+    trained = {refit_bars[0]: walk.networks} if refit_bars[0] < begun else {}
 
     def refits(tails: Tails, sifted: Iterator[Tails]) -> Iterator[Refit]:
         for bar, stop, new in zip(refit_bars, stops, sifted, strict=True):
@@ -142,14 +126,14 @@ def walk_forward(
 
     with Workers(run.threads, progress) as workers:
         untrained = [name for name in names if name not in trained.get(refit_bars[-1], {})]
-        loading, early = workers.submit(load_fits, untrained), list[Tails]()
-        while workers.count > 1 and len(early) < len(stretches) and not wait([loading], 0.001).done:
-            early.append(tails_of(stretches[len(early)]))
-        fits, later = loading.result(), stretches[len(early) :]
-        workload = Workload(sifting=sum(map(len, later)), fitting=sum(map(fitting_size, refit_bars)))
+        loading = workers.submit(load_fits, untrained)
+        if workers.count > 1:
+            sifting.get_ahead(until=loading)
+        fits = loading.result()
+        workload = Workload(sifting=sifting.bars_left, fitting=sum(map(fitting_size, refit_bars)))
         progress.report(0, "Forecasting")
-        sifted = chain(early, workers.in_order(timed_tails, later))
-        for refit, models, forecasts in workers.in_order(run_models, refits(walk.tails, sifted)):
+        planned = refits(walk.tails, sifting.in_order(workers, workload))
+        for refit, models, forecasts in workers.in_order(run_models, planned):
             blank = np.full(refit.bar, np.nan)
             returns = {
                 name: np.append(walk.returns.get(name, blank)[: refit.bar], forecasts[name]) for name in names
@@ -176,7 +160,7 @@ def hindsight(
         *(source in ("eemd", "ceemdan") for source in sources), 2
     )
     tails = {
-        source: _sliding_tails(
+        source: sliding_tails(
             log_prices[None] if source == "series" else decompose(log_prices, source, sift, run, part)
         )
         for source, part in zip(sources, sifting, strict=True)
@@ -191,7 +175,3 @@ def hindsight(
         returns[name] = np.append(np.full(split, np.nan), values)
         fitting.report(len(returns) / len(names), "Training")
     return returns
-
-
-def _sliding_tails(components: Floats) -> Floats:
-    return sliding_window_view(components, TAIL_LENGTH, axis=1).transpose(1, 0, 2)

@@ -6,10 +6,11 @@ from importlib import import_module
 from typing import Literal
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from engine.arrays import Floats
 from engine.catalogue import MODELS
-from engine.forecasting.past import Forecaster, Past, Training
+from engine.forecasting.past import TAIL_LENGTH, Forecaster, Past, Training
 from engine.progress import Progress
 from engine.settings import ForecastSettings, Method
 
@@ -20,6 +21,11 @@ Fit = Callable[[Past, Training], Forecaster]
 
 def source_of(model: str) -> Source:
     return MODELS[model].method or "series"
+
+
+def sliding_tails(components: Floats) -> Floats:
+    """The tails of one decomposition, at each bar that has enough before it."""
+    return sliding_window_view(components, TAIL_LENGTH, axis=1).transpose(1, 0, 2)
 
 
 def load_fits(names: Iterable[str]) -> dict[str, Fit]:

@@ -17,7 +17,7 @@ from engine.risk.next_bar import next_bar_ranges
 from engine.settings import DirectionSettings, Protocol, Settings
 from engine.studies.cache import CacheKey
 from engine.studies.direction import BARS_NEEDED, CALLS, Macro, call_directions, macro_parts
-from engine.studies.forecasts import make_forecasts, score_forecasts
+from engine.studies.forecasts import WALK_FORWARD, make_forecasts, score_forecasts
 from engine.studies.selection import daily_bars
 from engine.studies.study import Run, Study
 
@@ -64,7 +64,7 @@ class _Audit(Study[Audit]):
         return CacheKey.of(chosen, (run.bars, *macro_parts(run.request.macros)))
 
     def cost(self, run: Run) -> float:
-        return 4 * (len(run.bars) + CALLS.cost(run))
+        return 4 * (WALK_FORWARD.cost(run) + CALLS.cost(run))
 
     def compute(self, run: Run, progress: Progress, earlier: Audit | None) -> Audit:
         """Publishes the audit after each date."""

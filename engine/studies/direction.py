@@ -1,5 +1,6 @@
 """Paper B's study: three classifiers on three input sets call the next bar up, down or unchanged."""
 
+import sys
 from collections.abc import Collection, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -41,7 +42,9 @@ class _Calls(Study[DirectionBoard]):
         return CacheKey.of((settings.run.seed, settings.forecast.protocol), data)
 
     def cost(self, run: Run) -> float:
-        return 300 + 0.06 * len(run.call_bars) * (3 if run.request.macros else 1)
+        count, protocol = len(run.call_bars), run.request.settings.forecast.protocol
+        fits = refits(count, int(count * (1 - TEST_SHARE)), protocol, {}) if count >= BARS_NEEDED else ()
+        return 0.3 * (_loading_size() + sum(fit.size for fit in fits) * (3 if run.request.macros else 1))
 
     def bars(self, run: Run) -> Bars:
         return run.call_bars.complete()
@@ -74,6 +77,11 @@ class _Direction(Study[DirectionBoard]):
 CALLS, DIRECTION = _Calls(), _Direction()
 
 
+def _loading_size() -> int:
+    """What importing scikit-learn would still take, in the units of a refit's size."""
+    return 0 if "sklearn" in sys.modules else 2400
+
+
 def macro_parts(macros: Sequence[Macro]) -> list[object]:
     """All of the macro inputs that a cache key must cover."""
     return [part for macro in macros for part in (macro.name, macro.lag_days, macro.series)]
@@ -101,7 +109,8 @@ def call_directions(
     span = ScoredSpan.choose(bars.times, settings.direction.test_from, TEST_SHARE, FIRST_CALL + 1)
     first_call = span.made.start
     progress.report(0, "Computing indicators")
-    # scikit-learn and scipy take a second to load, and the window imports this module before it shows.
+    spent: float = _loading_size()
+    # scikit-learn takes a second to load, and the window imports this module before it shows.
     from engine.direction.fitting import Fitter, Job
     from engine.direction.inputs import make_inputs
     from engine.direction.scoring import score_cell
@@ -135,7 +144,7 @@ def call_directions(
         return replace(fitter.run(job, forests.get(lessons[job])), learned_from=lessons[job])
 
     new = {job: job.cost for job in jobs if keys[job] not in known}
-    total, spent = sum(new.values()) or 1, 0.0
+    total = spent + sum(new.values()) or 1
     fits: list[Fitted] = []
     with closing(map_in_order(fit, new, run.threads, progress)) as results:  # type: ignore[type-var]
         for job in jobs:

@@ -43,7 +43,8 @@ class _WalkForward(Study[Forecasts]):
         return CacheKey.of((settings.sift, settings.run.seed, self.chosen(settings)), (run.bars,))
 
     def cost(self, run: Run) -> float:
-        return len(run.bars)
+        # The early refits come close together.
+        return len(run.bars) + min(len(run.bars), 500)
 
     def bars(self, run: Run) -> Bars:
         return run.bars.complete()

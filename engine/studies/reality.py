@@ -67,7 +67,7 @@ class _Reality(Study[RealityCheck]):
         return CacheKey.of((settings.sift, settings.run.seed, forecast, *spans), (run.bars,))
 
     def cost(self, run: Run) -> float:
-        return 0.7 * len(run.bars) + CALLS.cost(run)
+        return 0.7 * WALK_FORWARD.cost(run) + CALLS.cost(run)
 
     def compute(self, run: Run, progress: Progress, earlier: RealityCheck | None) -> RealityCheck:
         """Publishes the check as it fills."""
