@@ -10,10 +10,10 @@ from benchmarks.measuring import ROOT, market, run_command, show
 
 RELEASE, ROUNDS = "d99f284", 3
 TWENTY_YEARS = ("--from", "2004-10-11")
-# Run in each tree. The release takes its run settings where today's `window_tails` takes the seed.
+# Run in each tree. The release has another name for `window_tails`, and gives it the run settings.
 TIME_THE_SIFT = """
 import time, timeit, numpy as np
-from engine.decomposition.tails import window_tails
+from engine.decomposition.{source}
 from engine.decomposition.whole import decompose
 from engine.progress import Progress
 from engine.settings import RunSettings, SiftSettings
@@ -58,11 +58,17 @@ def risk() -> None:
 
 
 def sifts(release: Path) -> None:
-    def seconds(root: Path, seed: str) -> list[float]:
-        said = subprocess.check_output([sys.executable, "-c", TIME_THE_SIFT.format(seed=seed)], cwd=root)
+    def seconds(root: Path, source: str, seed: str) -> list[float]:
+        said = subprocess.check_output(
+            [sys.executable, "-c", TIME_THE_SIFT.format(source=source, seed=seed)], cwd=root
+        )
         return list(map(float, said.split()))
 
-    runs = [seconds(*side) for side in ((release, "run"), (ROOT, "run.seed")) * ROUNDS]
+    sides = (
+        (release, "edges import right_edges as window_tails", "run"),
+        (ROOT, "tails import window_tails", "run.seed"),
+    )
+    runs = [seconds(*side) for side in sides * ROUNDS]
     for index, name in enumerate(SIFTS):
         then, now = (min(run[index] for run in runs[side::2]) for side in (0, 1))
         show(

@@ -20,9 +20,12 @@ class Progress:
     on_partial: Callable[[object], None] | None = None
     cancelled: Event = field(default_factory=Event)
     span: tuple[float, float] = (0.0, 1.0)
+    paused: Event = field(default_factory=Event)
 
     def check(self) -> None:
-        """Raise if cancelled. Safe on any thread; long work calls it several times a second."""
+        """Wait while paused, and raise if cancelled. Safe on any thread; long work calls it several times a second."""
+        while self.paused.is_set() and not self.cancelled.wait(0.02):
+            pass
         if self.cancelled.is_set():
             raise Cancelled
 
@@ -56,8 +59,8 @@ class Progress:
         return replace(self, on_report=report and (lambda done, _: report(done, words)))
 
     def muted(self) -> "Progress":
-        """A progress that can only be cancelled, for inner work that the caller accounts for."""
-        return Progress(cancelled=self.cancelled)
+        """A progress that can only be paused or cancelled, for inner work that the caller accounts for."""
+        return Progress(cancelled=self.cancelled, paused=self.paused)
 
 
 class TimeLeft:

@@ -14,21 +14,22 @@ from engine.market.origin_evidence import Kinship, joint_origin, kinship, symbol
 from engine.market.price_evidence import (
     DAY,
     FEWEST_SHARED_ROWS,
+    SAME,
+    SINGLE_PRECISION,
     are_calm,
     continues,
     log_ratios,
     meet_in_price,
     meet_in_time,
+    move_differently,
     spacing,
     split_ratio,
     tells_apart,
     tick,
+    usual_move,
 )
 from engine.market.series import COLUMNS, PRICES, Finding, PriceSeries
 
-# Single precision, in which some sites store prices, differs in about the eighth digit.
-_SAME = 2e-7
-_SINGLE_PRECISION, _SAME_SCALE = 5e-6, 0.02
 _LARGEST_DIVIDENDS = 0.1
 
 
@@ -94,7 +95,7 @@ def _vet(part: PriceSeries, neighbour: PriceSeries) -> list[Finding]:
         return []
     _, ours, theirs = np.intersect1d(part.times, neighbour.times, assume_unique=True, return_indices=True)
     ratios = log_ratios(neighbour.quoted_close[theirs], part.quoted_close[ours])
-    same = np.abs(ratios) <= _SINGLE_PRECISION
+    same = np.abs(ratios) <= SINGLE_PRECISION
     if 2 * same.sum() > len(same) and tells_apart(part, ours[same]):
         return []
     if len(ours) >= FEWEST_SHARED_ROWS and 2 * same.sum() <= len(same):
@@ -214,29 +215,22 @@ def _reconcile(
     scatter = float(np.median(np.abs(ratios - level)))
     example = int(np.abs(ratios).argmax())
     cause = _closes(part, shared, rows[example], example)
-    usual_move = 0.0
+    usual = 0.0
     if len(rows) >= FEWEST_SHARED_ROWS:
-        usual_move = float(np.median(np.abs(log_ratios(ours[1:], ours[:-1]))))
-        mostly_differ = (np.abs(ratios - level) > _SAME).mean() > 0.5
-        # Related indices move much alike, so on another scale only rounding may part two files of one series.
-        rounding = _SINGLE_PRECISION + sum(
-            tick(closes) / np.median(np.abs(closes)) for closes in (ours, theirs) if closes.all()
-        )
-        allowed = max(0.5 * usual_move, _SAME) if abs(level) < _SAME_SCALE else rounding
-        if mostly_differ and np.median(np.abs(np.diff(ratios))) > allowed:
+        if move_differently(ours, theirs, usual := usual_move(ours)):
             raise _not_one_series(part.name, neighbour, f"they move differently, and {cause}")
     elif np.abs(ratios).min() > np.log(1.3):
         raise _not_one_series(part.name, neighbour, cause)
-    rescaled = len(rows) >= FEWEST_SHARED_ROWS and abs(level) > max(10 * scatter, 50 * _SAME)
+    rescaled = len(rows) >= FEWEST_SHARED_ROWS and abs(level) > max(10 * scatter, 50 * SAME)
     if rescaled:
         # Both files round their prices, so after rescaling they agree only that closely.
-        agree = np.isclose(theirs * np.exp(level), ours, rtol=max(8 * scatter, usual_move / 20), atol=0)
+        agree = np.isclose(theirs * np.exp(level), ours, rtol=max(8 * scatter, usual / 20), atol=0)
     else:
-        agree = np.isclose(theirs, ours, rtol=_SAME, atol=0)
+        agree = np.isclose(theirs, ours, rtol=SAME, atol=0)
     # Adjusted closes drift apart with every dividend; the seam is at the earliest shared rows.
     at_seam = log_ratios(shared.close, part.close[rows])[agree][:FEWEST_SHARED_ROWS]
     factor = float(np.exp(np.median(at_seam))) if len(at_seam) else 1.0
-    if abs(factor - 1) > 50 * _SAME:
+    if abs(factor - 1) > 50 * SAME:
         part = replace(part, **{column: getattr(part, column) * factor for column in PRICES})
         message = (
             f"The prices of {part.name} were multiplied by {factor:.6g} to match {neighbour}, "

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Integers
+from engine.arrays import Floats, Integers, Times
 from engine.market.series import PriceSeries
 
 FEWEST_SHARED_ROWS = 3
@@ -11,6 +11,9 @@ _NEARBY_ROWS = 60
 # A daily volatility under 0.1%, which is about 2% a year.
 _CALM = 0.001
 _TELLING_BITS = 4
+# Single precision, in which some sites store prices, differs in about the eighth digit.
+SAME, SINGLE_PRECISION = 2e-7, 5e-6
+_SAME_SCALE = 0.02
 
 
 def tick(prices: Floats) -> float:
@@ -28,6 +31,36 @@ def log_ratios(ours: Floats, theirs: Floats) -> Floats:
     return np.log(np.where(comparable, ours, 1)) - np.log(np.where(comparable, theirs, 1))
 
 
+def usual_move(closes: Floats) -> float:
+    return float(np.median(np.abs(log_ratios(closes[1:], closes[:-1]))))
+
+
+def move_differently(ours: Floats, theirs: Floats, usual: float) -> bool:
+    """Whether closes on the same dates cannot be one series', on any scale. `usual` is the size of a usual move."""
+    ratios = log_ratios(ours, theirs)
+    level = float(np.median(ratios))
+    if (np.abs(ratios - level) > SAME).mean() <= 0.5:
+        return False
+    if abs(level) < _SAME_SCALE:
+        allowed = max(0.5 * usual, SAME)
+    else:
+        # Related indices move much alike, so on another scale only rounding may part two files of one series.
+        allowed = SINGLE_PRECISION + sum(
+            tick(closes) / np.median(np.abs(closes)) for closes in (ours, theirs) if closes.all()
+        )
+    return bool(np.median(np.abs(np.diff(ratios))) > allowed)
+
+
+def plainly_other(times: Times, quoted_close: Floats, series: PriceSeries) -> bool:
+    """Whether these closes would be refused as the series' own, whichever of the two is the newer."""
+    rows = np.searchsorted(times, series.times).clip(max=len(times) - 1)
+    shared = times[rows] == series.times
+    if shared.sum() < FEWEST_SHARED_ROWS:
+        return False
+    ours, theirs = quoted_close[rows[shared]], series.quoted_close[shared]
+    return move_differently(ours, theirs, max(usual_move(ours), usual_move(theirs)))
+
+
 def meet_in_time(one: PriceSeries, other: PriceSeries) -> bool:
     """Whether the later of the two starts about when the earlier ends."""
     earlier, later = sorted((one, other), key=lambda part: part.times[0])
@@ -40,9 +73,8 @@ def meet_in_price(one: PriceSeries, other: PriceSeries) -> bool:
     """Whether the later of the two starts at about the price at which the earlier ends."""
     earlier, later = sorted((one, other), key=lambda part: part.times[0])
     closes = np.append(earlier.quoted_close[-_NEARBY_ROWS:], later.quoted_close[:_NEARBY_ROWS])
-    usual_move = np.median(np.abs(log_ratios(closes[1:], closes[:-1])))
     step = abs(log_ratios(later.quoted_close[:1], earlier.quoted_close[-1:])[0])
-    return bool(step <= max(0.005 if are_calm(one, other) else 0.02, 8 * usual_move))
+    return bool(step <= max(0.005 if are_calm(one, other) else 0.02, 8 * usual_move(closes)))
 
 
 def continues(one: PriceSeries, other: PriceSeries) -> bool:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar, get_args, get_type_hints
 import numpy as np
 from pydantic import TypeAdapter
 
+from engine.arrays import Floats, Times
 from engine.market.series import COLUMNS, Finding, Origin, PriceSeries
 
 Value = TypeVar("Value")
@@ -49,6 +50,12 @@ def unpack_heading(packed: bytes) -> tuple[Origin, tuple[Finding, ...]]:
     """Of a series, without unpacking its prices."""
     with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
         return _heading(json.loads(archive["document"].tobytes()))
+
+
+def unpack_closes(packed: bytes) -> tuple[Times, Floats]:
+    """A series' times and quoted closes, without the rest."""
+    with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
+        return archive["times"], archive["quoted_close"]
 
 
 def _heading(document: Any) -> tuple[Origin, tuple[Finding, ...]]:

@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from pydantic import TypeAdapter
 
+from engine.arrays import Floats, Times
 from engine.market.jumps import JumpAnswers
 from engine.market.reading.choices import ImportChoices
 from engine.market.series import PriceSeries
@@ -28,6 +29,7 @@ from engine.storage.packing import (
     pack_series,
     same_prices,
     seal,
+    unpack_closes,
     unpack_result,
     unpack_series,
     unseal,
@@ -159,6 +161,12 @@ class Workspace:
             series = replace(unpack_series(own), name=name)
             request = Request(series, unseal(_JUMPS, jumps), unseal(_SETTINGS, settings), macros)
             return StoredSeries(id, revision, request, unseal(_CHOICES, choices))
+
+    def closes(self, id: int) -> list[tuple[Times, Floats]]:
+        """The times and quoted closes of a series and of its macro inputs. Far quicker than `load`."""
+        with reading(self.path) as connection:
+            query = "SELECT rows FROM prices WHERE series_id = ?"
+            return [unpack_closes(rows) for (rows,) in connection.execute(query, (id,))]
 
     def add(self, request: Request, choices: ImportChoices) -> StoredSeries:
         with transaction(self.path, writing=True) as connection:

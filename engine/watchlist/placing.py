@@ -8,11 +8,13 @@ from itertools import count
 
 import numpy as np
 
+from engine.arrays import Floats, Times
 from engine.direction.names import TECHNICAL
 from engine.errors import InputError
 from engine.market.grouping import group_by_series
 from engine.market.jumps import JumpAnswers
 from engine.market.origin_evidence import Kinship, symbol_kinship
+from engine.market.price_evidence import plainly_other
 from engine.market.reading.choices import ImportChoices
 from engine.market.series import PriceSeries
 from engine.market.updating import UpdatePlan, plan_update
@@ -86,12 +88,17 @@ def place(
     `on_placed` hears of each at once, so that a later failure or Cancel hides nothing that was saved.
     A download that is refused stops no other: the refusals are raised at the end.
     """
-    near, loaded = {selected}, dict[int, list[Stored]]()
+    near, loaded, closes = {selected}, dict[int, list[Stored]](), dict[int, list[tuple[Times, Floats]]]()
 
     def find(download: PriceSeries, choices: ImportChoices) -> Placement:
         found = []
         for listed in workspace.listing():
             progress.check()
+            if listed.id not in closes:
+                closes[listed.id] = workspace.closes(listed.id)
+            is_target = target and target.id == listed.id
+            if not is_target and all(plainly_other(*each, download) for each in closes[listed.id]):
+                continue
             if listed.id not in loaded:
                 loaded[listed.id] = stored_prices(workspace, listed.id)
             found += candidates(download, loaded[listed.id], target, near)
@@ -102,6 +109,7 @@ def place(
     def note(placement: Placement) -> None:
         near.add(placement.id)
         loaded.pop(placement.id or 0, None)
+        closes.pop(placement.id or 0, None)
         on_placed(placement)
 
     groups = group_by_series([part for part, _ in parts])

@@ -51,6 +51,7 @@ class Opener(QObject):
         self.remembered = RememberedAnswers(preferences)
         self.jobs = JobRunner(self, poll_ms=10)
         self.jobs.failed.connect(self._step_failed)
+        session.jobs.give_way_to(self.jobs)
 
     @property
     def busy(self) -> bool:

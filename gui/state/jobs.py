@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
+from threading import Event
 from typing import Any, TypeVar
 
 from PySide6.QtCore import QEventLoop, QObject, QTimer, Signal
@@ -23,12 +24,14 @@ class _Job:
 
     future: Future[Any]
 
-    def __init__(self, on_partial: Callable[[Any], None], on_result: Callable[[Any], None]) -> None:
+    def __init__(
+        self, on_partial: Callable[[Any], None], on_result: Callable[[Any], None], paused: Event
+    ) -> None:
         self.on_partial, self.on_result = on_partial, on_result
         self.partials: SimpleQueue[object] = SimpleQueue()
         self.latest = (0.0, "Starting")
         self.time_left = TimeLeft()
-        self.progress = Progress(self._note, self.partials.put)
+        self.progress = Progress(self._note, self.partials.put, paused=paused)
 
     def _note(self, done: float, doing: str) -> None:
         self.latest = (done, doing)
@@ -47,6 +50,7 @@ class JobRunner(QObject):
         # One worker: a job starts only when the cancelled one has let go of the libraries and the cache.
         self._worker = ThreadPoolExecutor(1, thread_name_prefix="siftcast-job")
         self._job: _Job | None = None
+        self._paused = Event()
         self._timer = QTimer(self, interval=poll_ms)
         self._timer.timeout.connect(self._deliver)
 
@@ -61,10 +65,17 @@ class JobRunner(QObject):
         on_partial: Callable[[Any], None] = _ignore,
     ) -> None:
         self.cancel()
-        self._job = job = _Job(on_partial, on_result)
+        self._job = job = _Job(on_partial, on_result, self._paused)
         job.future = self._worker.submit(work, job.progress)
         self._timer.start()
         self.busy_changed.emit(True)
+
+    def give_way_to(self, other: "JobRunner") -> None:
+        """Pause while that one works, since threads share the interpreter's lock and slow each other down."""
+        other.busy_changed.connect(self._pause)
+
+    def _pause(self, wanted: bool) -> None:
+        (self._paused.set if wanted else self._paused.clear)()
 
     def cancel(self) -> None:
         if job := self._job:

@@ -1,7 +1,9 @@
+from concurrent.futures import ThreadPoolExecutor, wait
+
 import pytest
 
 from engine import progress
-from engine.progress import TimeLeft, Workload
+from engine.progress import Cancelled, Progress, TimeLeft, Workload
 
 
 def test_stages_weigh_as_much_as_they_turn_out_to_take(monkeypatch):
@@ -26,3 +28,15 @@ def test_time_left_forgets_a_slow_start():
     guesses = [time_left.seconds_after(done) for _, done in marks]
     assert guesses[0] is None
     assert guesses[-1] == pytest.approx(75)
+
+
+@pytest.mark.parametrize("cancel", [False, True])
+def test_paused_work_waits_until_it_is_resumed_or_cancelled(cancel):
+    whole = Progress()
+    whole.paused.set()
+    with ThreadPoolExecutor(1) as worker:
+        inner = worker.submit(whole.split(1, 1)[0].muted().check)
+        waited = not wait([inner], 0.05).done
+        (whole.cancelled.set if cancel else whole.paused.clear)()
+    assert waited
+    assert isinstance(inner.exception(), Cancelled) == cancel
