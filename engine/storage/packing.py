@@ -46,6 +46,14 @@ def unpack_series(packed: bytes) -> PriceSeries:
     )
 
 
+def check_series(packed: bytes) -> None:
+    """Raise unless every part is there and has its checksum. Several times as quick as unpacking them."""
+    with np.load(io.BytesIO(packed), allow_pickle=False) as archive:
+        _heading(json.loads(archive["document"].tobytes()))
+        for column in COLUMNS:
+            archive.zip.read(f"{column}.npy")
+
+
 def unpack_heading(packed: bytes) -> tuple[Origin, tuple[Finding, ...]]:
     """Of a series, without unpacking its prices."""
     with np.load(io.BytesIO(packed), allow_pickle=False) as archive:

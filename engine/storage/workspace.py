@@ -25,6 +25,7 @@ from engine.storage.defaults import default_costs
 from engine.storage.drafts import drafting, file_errors, holds_anything, refuse_other_files
 from engine.storage.links import LinkStore
 from engine.storage.packing import (
+    check_series,
     pack_result,
     pack_series,
     same_prices,
@@ -162,6 +163,17 @@ class Workspace:
             request = Request(series, unseal(_JUMPS, jumps), unseal(_SETTINGS, settings), macros)
             return StoredSeries(id, revision, request, unseal(_CHOICES, choices))
 
+    def check_series(self) -> None:
+        """Raise `Damaged` unless all that `load` would read is whole."""
+        with reading(self.path) as connection:
+            query = "SELECT id, choices, jumps, settings FROM series WHERE removed IS NULL"
+            for id, *sealed in connection.execute(query).fetchall():
+                for kind, text in zip((_CHOICES, _JUMPS, _SETTINGS), sealed, strict=True):
+                    unseal(kind, text)
+                own, *macros = connection.execute("SELECT rows FROM prices WHERE series_id = ?", (id,))
+                for (rows,) in (own, *macros):
+                    check_series(rows)
+
     def closes(self, id: int) -> list[tuple[Times, Floats]]:
         """The times and quoted closes of a series and of its macro inputs. Far quicker than `load`."""
         with reading(self.path) as connection:
@@ -256,8 +268,8 @@ class Workspace:
 def check(path: Path) -> int:
     """The format version of a file that would open whole. An earlier format is tried on a scratch copy."""
     if (version := database.verify(path)) == FORMAT_VERSION:
-        for listed in (workspace := Workspace(path)).listing():
-            workspace.load(listed.id)
+        (workspace := Workspace(path)).check_series()
+        for listed in workspace.listing():
             workspace.journal(listed.id)
         PortfolioStore(path).check()
         default_costs(path)

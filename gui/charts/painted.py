@@ -11,6 +11,7 @@ from gui.widgets.text import tooltip
 from gui.widgets.theme import colour
 
 LEFT, CENTRE, RIGHT = Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignHCenter, Qt.AlignmentFlag.AlignRight
+_ONE_LINE = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextDontClip)
 
 
 Drawn = TypeVar("Drawn", bound=Chart)
@@ -85,7 +86,7 @@ def write(
     painter.setFont(font)
     painter.setPen(colour(role))
     fitted = painter.fontMetrics().elidedText(text, cut, int(area.width()))
-    painter.drawText(area, align | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, fitted)
+    painter.drawText(area, int(align) | _ONE_LINE, fitted)
 
 
 def text_width(painter: QPainter, text: str, size: int = 12) -> float:

@@ -51,6 +51,7 @@ class WeekTable(TableView):
         grid, header = self.grid, self.grid.horizontalHeader()
         at, scrolled = grid.currentIndex().row(), grid.verticalScrollBar().value()
         current = self.rows[at].id if at >= 0 else None
+        before = self.rows if today == self.today else []
         self.rows, self.today = by_urgency(rows, today), today
         if 0 <= (place := header.sortIndicatorSection()) < len(self.fields):
             value = self.fields[place].value
@@ -63,7 +64,13 @@ class WeekTable(TableView):
         columns = [
             replace(each, label=each.label + arrow * (at == place)) for at, each in enumerate(table.columns)
         ]
-        self.fill(replace(table, columns=tuple(columns)))
+        table, shown = replace(table, columns=tuple(columns)), self.table
+        same_rows = before and [row.id for row in before] == [row.id for row in self.rows]
+        if same_rows and (table.columns, table.note) == (shown.columns, shown.note):
+            # Verdicts arrive one by one while models run, and a whole table is slow to draw beside those.
+            grid.amend(table, [at for at, row in enumerate(self.rows) if row != before[at]])
+            return
+        self.fill(table)
         for place, row in enumerate(self.rows):
             if row.id == current:
                 grid.selectRow(place)

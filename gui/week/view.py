@@ -15,6 +15,8 @@ from gui.widgets.questions import Notice
 from gui.widgets.text import Banner, Text, Title
 
 _REDRAW_MS, _MOST_PORTFOLIO_ROWS = 25, 3
+# Figures that were kept follow the names within this time, and drawing the names alone would only delay them.
+_WAIT_FOR_FIGURES_MS = 150
 
 
 class WeekView(QWidget):
@@ -40,9 +42,9 @@ class WeekView(QWidget):
         self.setLayout(column(*lead, *owned, series, self.record, gap=8, grow=series, margins=(14, 8, 14, 8)))
         self._portfolio_card.hide()
         # Rows can arrive faster than they are worth drawing.
-        self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
+        self._redraw = QTimer(self, singleShot=True)
         self._redraw.timeout.connect(self._fill)
-        session.changed.connect(lambda: self._redraw.isActive() or self._redraw.start())
+        session.changed.connect(self._redraw_soon)
         session.restarted.connect(lambda: self.problem.say(""))
 
     @property
@@ -55,6 +57,12 @@ class WeekView(QWidget):
 
     def table(self) -> Table:
         return self.series.table
+
+    def _redraw_soon(self) -> None:
+        rows = self._session.week.series
+        wait = _WAIT_FOR_FIGURES_MS if rows and not any(row.move for row in rows) else _REDRAW_MS
+        if not self._redraw.isActive() or self._redraw.remainingTime() > wait:
+            self._redraw.start(wait)
 
     def _fill(self) -> None:
         week = self._session.week

@@ -1,5 +1,6 @@
 """Shows the engine's tables."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, Qt
@@ -79,6 +80,15 @@ class _Grid(QTableView):
         names = any(each.shrinks for each in table.columns)
         self.setTextElideMode(Qt.TextElideMode.ElideMiddle if names else Qt.TextElideMode.ElideRight)
         self.measure()
+
+    def amend(self, table: Table, rows: Sequence[int]) -> None:
+        """Take a table that differs from the shown one in these rows alone, and draw only them."""
+        self.cells.table, columns = table, range(len(table.columns))
+        for row in rows:
+            self.cells.dataChanged.emit(self.cells.index(row, 0), self.cells.index(row, columns[-1]))
+        hints = ((self.sizeHintForIndex(self.cells.index(row, at)), at) for row in rows for at in columns)
+        if any(hint.width() > self._widths[at] for hint, at in hints):
+            self.measure()
 
     def measure(self) -> None:
         header, table = self.horizontalHeader(), self.cells.table
