@@ -25,7 +25,10 @@ CASES: dict[str, tuple[str, Callable[[MainWindow], bool] | None]] = {
     "cold": ("the first file after a cold start", None),
     "importing": ("while torch is being imported", lambda _: "torch" in sys.modules),
     "modelling": ("while another series' models run", lambda window: window.view.outlook.outlook is not None),
-    "watchlist": ("beside 50 stored series", lambda window: len(window.desk.week_view.series.rows) == 50),
+    "watchlist": (
+        "beside 50 series whose models run",
+        lambda _: "engine.forecasting.models.arima" in sys.modules,
+    ),
 }
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from engine.arrays import Floats
 from engine.decomposition import tails
+from engine.decomposition.kernel.compiling import compile_kernel
 from engine.decomposition.sifters import make_sifter
 from engine.forecasting.past import TAIL_LENGTH
 from engine.forecasting.refits import Source, Tails, sliding_tails
@@ -26,7 +27,9 @@ class Sifting:
         seed: int,
         progress: Progress,
     ) -> None:
-        make_sifter(window, "emd", sift, progress)  # Its imports must end before the models' begin.
+        # Their imports must end before the models' begin.
+        compile_kernel(progress)
+        make_sifter(window, "emd", sift, progress)
 
         def tails_of(stretch: range) -> Tails:
             known, start = log_prices[: stretch.stop], stretch.start

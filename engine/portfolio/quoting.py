@@ -5,6 +5,7 @@ from pathlib import PurePath
 
 from engine.market.series import Origin
 from engine.portfolio.currencies import EURO, Pair, known_code, pair_named
+from engine.portfolio.positions.vocabulary import currencies_signed
 
 _EXCHANGES = {
     "AUD": "AX",
@@ -69,10 +70,15 @@ def stated_currency(name: str, origin: Origin) -> str:
 
 
 def usual_currency(name: str, origin: Origin) -> str:
-    """That of most prices on the exchange in a symbol such as SAP.DE, or with a bare $. Some are in another."""
+    """That of most prices on the exchange in a symbol such as SAP.DE. Some are in another."""
     suffixes = (re.match(r"[\w&-]+\.([A-Z]{1,2})(?![A-Z.])", each.upper()) for each in _names(name, origin))
     codes = (_BY_SUFFIX[found[1]] for found in suffixes if found and found[1] in _BY_SUFFIX)
-    return next(codes, "USD" if origin.currency == "$" else "")
+    return next(codes, "")
+
+
+def signed_currency(origin: Origin, home: str) -> str:
+    """USD for prices with a bare $, unless the user's own dollar could be meant."""
+    return "USD" if origin.currency == "$" and (home == "USD" or home not in currencies_signed("$")) else ""
 
 
 def _only(found: list[str]) -> str:

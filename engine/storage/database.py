@@ -168,11 +168,11 @@ def new_id(connection: sqlite3.Connection, table: str) -> int:
     return max(int(latest) + 1, time.time_ns() // 1000)
 
 
-def hide(connection: sqlite3.Connection, table: str, id: int) -> None:
-    """Mark a row as removed. The latest removals can be undone; older ones are deleted."""
-    latest = f"(SELECT coalesce(max(removed), 0) FROM {table})"
-    connection.execute(f"UPDATE {table} SET removed = {latest} + 1 WHERE id = ?", (id,))
-    connection.execute(f"DELETE FROM {table} WHERE removed <= {latest} - ?", (UNDOABLE_REMOVALS,))
+def hide(connection: sqlite3.Connection, table: str, *ids: int) -> None:
+    """Mark rows as removed, in one removal. The latest removals can be undone; older ones are deleted."""
+    (number,) = connection.execute(f"SELECT coalesce(max(removed), 0) + 1 FROM {table}").fetchone()
+    connection.executemany(f"UPDATE {table} SET removed = ? WHERE id = ?", [(number, id) for id in ids])
+    connection.execute(f"DELETE FROM {table} WHERE removed <= ?", (number - UNDOABLE_REMOVALS,))
 
 
 def create_if_empty(path: Path) -> None:

@@ -167,9 +167,8 @@ class Workspace:
         """Raise `Damaged` unless all that `load` would read is whole."""
         with reading(self.path) as connection:
             query = "SELECT id, choices, jumps, settings FROM series WHERE removed IS NULL"
-            for id, *sealed in connection.execute(query).fetchall():
-                for kind, text in zip((_CHOICES, _JUMPS, _SETTINGS), sealed, strict=True):
-                    unseal(kind, text)
+            for id, choices, jumps, settings in connection.execute(query).fetchall():
+                unseal(_CHOICES, choices), unseal(_JUMPS, jumps), unseal(_SETTINGS, settings)
                 own, *macros = connection.execute("SELECT rows FROM prices WHERE series_id = ?", (id,))
                 for (rows,) in (own, *macros):
                     check_series(rows)

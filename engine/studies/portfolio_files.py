@@ -21,7 +21,7 @@ from engine.portfolio.matching import Match, match_holdings, parse_pairs, requir
 from engine.portfolio.performance.files import is_performance_file
 from engine.portfolio.performance.ledger import Held, read_ledger
 from engine.portfolio.positions.reader import read_holdings
-from engine.portfolio.quoting import usual_currency, written_currency
+from engine.portfolio.quoting import signed_currency, usual_currency, written_currency
 from engine.portfolio.rates import MissingRate, Rate, RateSource, Route, find_rate, fixed_rate, rate_sources
 from engine.portfolio.stated import price_doubt, quoted_in
 from engine.progress import Progress
@@ -190,16 +190,13 @@ def _require_prices(matches: Sequence[Match], given: Sequence[Listed]) -> None:
 
 
 def _price_currency(position: Position, home: str, series: PriceSeries) -> tuple[str, Finding | None]:
-    """A row that names no currency is in the home one. Where its series seems not to be, the user is told."""
+    """What the price file says, or else the row, or else the home currency. The user is told of any doubt."""
     given, price = position.currency or home, position.stated_price or 0
-    written = written_currency(series.origin)
-    counts = position.currency or whole_currency(written)[0] == whole_currency(home)[0]
-    code = (
-        quoted_in(written if counts else "", position.currency, home, price, series.quoted_close[-1]) or home
-    )
+    written = written_currency(series.origin) if given else ""
+    code = quoted_in(written, position.currency, home, price, series.quoted_close[-1]) or home
     if doubt := price_doubt(price, given, code, series):
         return code, doubt
-    likely = written or usual_currency(series.name, series.origin)
+    likely = written or usual_currency(series.name, series.origin) or signed_currency(series.origin, home)
     if code != given:
         message = (
             f"The file of {series.name} says that its prices are in {code}, so they are not taken as {given}."
@@ -234,6 +231,7 @@ class _Market:
     def __init__(self, files: PortfolioFiles, home: str, answers: ImportChoices) -> None:
         self.rates: dict[str, Rate] = {}
         self.findings: list[tuple[str, Finding]] = []
+        self._written: set[str] = set()
         self._files, self._home = files, home
         self._settled: dict[str, set[Finding]] = {"": set()}
         self._sources = [
@@ -259,12 +257,23 @@ class _Market:
                 f"Cannot value {' or '.join(names for names, _ in missing)}. {first}", first.option
             )
 
+    def _require_one_currency(self, code: str) -> None:
+        """Where no home currency is named, prices are added as they are."""
+        self._written |= {code} - {""}
+        if len(self._written) > 1:
+            told = " and ".join(sorted(self._written))
+            raise InputError(
+                f"The price files are in {told}. Say which currency is your own.", "--currency CODE"
+            )
+
     def priced(self, position: Position, offer: Listed | None) -> Priced:
         currency, price, bars = position.currency or self._home, 1.0, None
         counted_in = position.value_currency or currency
         if offer:
             series, bars = self._bars(position, offer)
             currency, doubt = _price_currency(position, self._home, series)
+            if not currency:
+                self._require_one_currency(written_currency(series.origin))
             found = (doubt, *bars.findings)
             self.findings += [(position.title, each) for each in found if each]
             if position.value:

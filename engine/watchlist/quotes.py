@@ -1,10 +1,11 @@
 """The prices, currencies and exchange rates in a workspace. A series is read again only once it has changed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
 
 from engine.errors import InputError
+from engine.market import clock
 from engine.market.bars import Bars
 from engine.market.jumps import Jump, UnansweredJumps
 from engine.market.labels import SeriesLabel, folded
@@ -14,7 +15,7 @@ from engine.portfolio.counting import Count
 from engine.portfolio.currencies import CENTS, Pair, whole_currency
 from engine.portfolio.holdings import Position
 from engine.portfolio.matching import Match, match_holdings
-from engine.portfolio.quoting import rate_pair, stated_currency, usual_currency
+from engine.portfolio.quoting import rate_pair, signed_currency, stated_currency, usual_currency
 from engine.portfolio.rates import MissingRate, Rate, RateSource, find_rate
 from engine.portfolio.stated import quoted_in
 from engine.storage.database import StorageError
@@ -42,6 +43,11 @@ class _WorkedOut:
     """Or why it has none."""
     count: Count | None = None
     close: float | None = None
+    day: object = field(default_factory=clock.last_closed_day)
+    """The clock decides which rows are still running."""
+
+    def stands_for(self, heading: SeriesHeading) -> bool:
+        return self.heading.revision == heading.revision and self.day == clock.last_closed_day()
 
 
 class WorkspaceQuotes:
@@ -61,7 +67,7 @@ class WorkspaceQuotes:
         for id in earlier.keys() - headings.keys():
             self._shared.pop(id, None)
         for id, heading in headings.items():
-            if id not in earlier or earlier[id].heading.revision != heading.revision:
+            if id not in earlier or not earlier[id].stands_for(heading):
                 self._shared[id] = _WorkedOut(heading)
         return headings
 
@@ -93,7 +99,7 @@ class WorkspaceQuotes:
         if not (heading := self.series.get(id)):
             raise ChangedElsewhere("This series was removed in another Siftcast window.")
         known = self._shared.get(id)
-        return known if known and known.heading.revision == heading.revision else _WorkedOut(heading)
+        return known if known and known.stands_for(heading) else _WorkedOut(heading)
 
     @cached_property
     def watched(self) -> dict[int, SeriesHeading]:
@@ -121,7 +127,9 @@ class WorkspaceQuotes:
         firm = self.firm_currency(id)
         is_telling = stated_price and whole_currency(offered or firm or home)[0] in CENTS
         code = quoted_in(firm, offered, home, stated_price, self._close(id) if is_telling else 0)
-        usual = self.currency(id)
+        usual = self.currency(id) or (
+            signed_currency(each.origin, home) if (each := self.series.get(id)) else ""
+        )
         # Brokers say GBP of a price in pence.
         return usual if not code or (usual == CENTS.get(code) and not (firm or is_telling)) else code
 

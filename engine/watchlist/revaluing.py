@@ -127,7 +127,7 @@ def _paired(holdings: list[KeptHolding], home: str, quotes: WorkspaceQuotes) -> 
             kept, currency = holdings[place], _known_currency(given, quotes)
             quotes.adopt(id, currency, given.stated_price, home)
             # Prices in another currency say nothing about a split.
-            kept = kept if quotes.currency(id) == currency else KeptHolding(kept.holding)
+            kept = kept if currency in ("", quotes.currency(id)) else KeptHolding(kept.holding)
             holdings[place] = replace(kept, given=replace(kept.given, series_id=id), revision=-1)
     return holdings
 

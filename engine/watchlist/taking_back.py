@@ -42,7 +42,7 @@ class TakeBack:
                 store.save(id, revision, before, {})
             elif now:
                 store.remove(id)
-        with transaction(self.workspace.path, writing=True) as connection:
-            for id in self.added:
-                hide(connection, "series", id)
+        if self.added:
+            with transaction(self.workspace.path, writing=True) as connection:
+                hide(connection, "series", *self.added)
         self.then()

@@ -299,7 +299,8 @@ class Opener(QObject):
         elif batch.show:
             self._session.select(batch.show)
         if batch.replaced or len(batch.added) > 1:
-            what = "the update" if batch.replaced else f"adding {len(batch.added):,} series"
+            parts = {"the update": batch.replaced, f"adding {len(batch.added):,} series": batch.added}
+            what = " and ".join(words for words, applies in parts.items() if applies)
             also = TakeBack(self._session.workspace, batch.added) if batch.added else None
             self._session.offer_undo(what, batch.replaced, also)
         self.finished.emit(batch.summary())

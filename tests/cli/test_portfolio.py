@@ -228,12 +228,18 @@ def test_real_brokers(siftcast, real_data):
     assert result["value"] == pytest.approx(840.1 + 15 * 125.674 / 0.9954)
 
 
-def test_a_price_files_own_currency_counts_where_the_table_has_a_currency(siftcast, held, folder, in_euros):
+def test_a_price_files_own_currency_counts_for_more_than_the_tables(siftcast, held, folder, in_euros):
     (folder / "alpha.csv").write_text("Currency: USD\n" + (folder / "alpha.csv").read_text())
     assert column(siftcast.json(*held("alpha,10,,EUR"), *in_euros), "currency") == ["USD"]
     unnamed = siftcast.json(*held("alpha,10", header="name,units"), *in_euros)
-    assert column(unnamed, "currency") == ["EUR"]
+    assert column(unnamed, "currency") == ["USD"]
     assert "other-currency" in [each["kind"] for each in unnamed["findings"]]
+
+
+def test_price_files_in_two_currencies_are_never_added_as_they_are(siftcast, held, folder):
+    for name, code in (("alpha", "USD"), ("beta", "EUR")):
+        (folder / f"{name}.csv").write_text(f"Currency: {code}\n" + (folder / f"{name}.csv").read_text())
+    assert "are in EUR and USD" in siftcast.refusal(*held("alpha,10", "beta,5", header="name,units"))
 
 
 def test_no_size_of_bar_is_offered(siftcast):

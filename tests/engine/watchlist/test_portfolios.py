@@ -15,10 +15,12 @@ from engine.portfolio.owned import Holding, Owned
 from engine.portfolio.quoting import rate_pair, stated_currency, usual_currency
 from engine.portfolio.stated import quoted_in
 from engine.storage import recovery
-from engine.storage.database import Damaged
+from engine.storage.database import UNDOABLE_REMOVALS, Damaged
 from engine.storage.workspace import ChangedElsewhere, Workspace
 from engine.studies.portfolio import study_portfolio
 from engine.watchlist.portfolios import ListedPortfolio
+from engine.watchlist.quotes import WorkspaceQuotes
+from engine.watchlist.taking_back import TakeBack
 from tests.engine.watchlist.holding import DAYS, WALK, Desk, download
 from tests.workspaces import fixture_copy
 
@@ -299,3 +301,18 @@ def test_a_quick_save_reads_no_prices_and_an_edit_reads_only_what_changed(desk, 
         stored, replace(stored.owned, holdings=(Holding("A", 3, ids[0]), stored.owned.holdings[1])), True
     )
     assert (desk.worth(stored.id), read) == (pytest.approx(3 * PRICE + WALK[319]), ids[1:])
+
+
+@pytest.mark.parametrize(("home", "currency"), [("USD", "USD"), ("EUR", "USD"), ("CAD", "")])
+def test_a_bare_dollar_sign_is_not_taken_for_usd_where_it_could_be_ones_own(desk, home, currency):
+    id = desk.watch(replace(ACME, origin=replace(ACME.origin, currency="$")))
+    assert WorkspaceQuotes(desk.workspace).currency_if_held(id, "", 0, home) == currency
+
+
+def test_taking_back_many_series_deletes_none_that_was_removed_before(desk):
+    desk.workspace.remove(earlier := desk.watch(ACME))
+    added = [desk.watch(download(WALK[day : day + 5], f"S{day}")) for day in range(UNDOABLE_REMOVALS + 1)]
+    TakeBack(desk.workspace, added)()
+    assert not desk.workspace.listing()
+    desk.workspace.restore(earlier)
+    assert [each.name for each in desk.workspace.listing()] == [ACME.name]
