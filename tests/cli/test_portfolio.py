@@ -237,8 +237,9 @@ def test_a_price_files_own_currency_counts_for_more_than_the_tables(siftcast, he
 
 
 def test_price_files_in_two_currencies_are_never_added_as_they_are(siftcast, held, folder):
+    prices = (folder / "alpha.csv").read_text()
     for name, code in (("alpha", "USD"), ("beta", "EUR")):
-        (folder / f"{name}.csv").write_text(f"Currency: {code}\n" + (folder / f"{name}.csv").read_text())
+        (folder / f"{name}.csv").write_text(f"Currency: {code}\n" + prices)
     assert "are in EUR and USD" in siftcast.refusal(*held("alpha,10", "beta,5", header="name,units"))
 
 
