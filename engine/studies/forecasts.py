@@ -79,6 +79,9 @@ class _Verdicts(Study[Scoreboard]):
     def depends_on(self, run: Run) -> Sequence[Study[Any]]:
         return [WALK_FORWARD]
 
+    def cost(self, run: Run) -> float:
+        return len(run.bars) / 60
+
     def compute(self, run: Run, progress: Progress, earlier: Scoreboard | None) -> Scoreboard:
         settings, forecasts = run.request.settings, run.result(WALK_FORWARD)
         board = score_forecasts(forecasts, settings, progress)
