@@ -5,7 +5,6 @@ from pathlib import PurePath
 
 from engine.market.series import Origin
 from engine.portfolio.currencies import EURO, Pair, known_code, pair_named
-from engine.portfolio.positions.vocabulary import currencies_signed
 
 _EXCHANGES = {
     "AUD": "AX",
@@ -78,6 +77,8 @@ def usual_currency(name: str, origin: Origin) -> str:
 
 def signed_currency(origin: Origin, home: str) -> str:
     """USD for prices with a bare $, unless the user's own dollar could be meant."""
+    from engine.portfolio.positions.vocabulary import currencies_signed  # The window starts without Babel.
+
     return "USD" if origin.currency == "$" and (home == "USD" or home not in currencies_signed("$")) else ""
 
 
