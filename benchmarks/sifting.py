@@ -48,7 +48,7 @@ def emd_signal_seconds(series: Floats, imfs: int) -> float:
 
 
 def compare(case: str, ours: Callable[[int], None], theirs: float, decompositions: int = 1) -> None:
-    one = best_seconds(partial(ours, 1), 15, time.thread_time) / decompositions
+    one = best_seconds(partial(ours, 1), 15, time.process_time) / decompositions
     elapsed_one, elapsed_two = (best_seconds(partial(ours, count), 15, time.perf_counter) for count in (1, 2))
     speedup = elapsed_one / elapsed_two
     print(f"{case:<28}{one * 1e3:>9.2f}{theirs * 1e3:>15,.0f}{theirs / one:>8.0f}{speedup:>13.2f}")
