@@ -9,10 +9,14 @@ from engine.forecasting.past import MAX_LAGS
 _BAND = 2.576
 
 
+def lagged_products(values: Floats, lags: int) -> Floats:
+    """For each lag from 0 to `lags`, the sum of each value times the one that far before it."""
+    return np.array([(values[lag:] * values[: len(values) - lag]).sum() for lag in range(lags + 1)])
+
+
 def correlations(values: Floats, lags: int) -> tuple[Floats, Floats]:
     """The ACF and the PACF (by Durbin and Levinson's recursion) at lags 1 to `lags`."""
-    centred = values - values.mean()
-    sums = np.array([(centred[lag:] * centred[: len(centred) - lag]).sum() for lag in range(lags + 1)])
+    sums = lagged_products(values - values.mean(), lags)
     if sums[0] == 0:
         return np.zeros(lags), np.zeros(lags)
     acf = sums[1:] / sums[0]

@@ -140,7 +140,7 @@ def walk_forward(
             }
             networks = {name: model for name, model in models.items() if isinstance(model, NetworkForecaster)}
             progress.report(workload.share(), "Forecasting")
-            yield (walk := Walk(refit.log_prices, returns, dict(refit.tails), networks))
+            yield (walk := Walk(refit.log_prices, returns, refit.tails, networks))
 
 
 def hindsight(

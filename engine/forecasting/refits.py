@@ -1,6 +1,6 @@
 """One refit: loading the models, fitting each at a bar, and forecasting from every bar that it serves."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Literal
@@ -39,7 +39,7 @@ class Refit:
 
     bar: int
     log_prices: Floats
-    tails: Mapping[Source, Floats]
+    tails: Tails
     most_rows: int
 
     def fit(

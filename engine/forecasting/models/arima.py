@@ -5,6 +5,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from scipy.linalg import solve_banded, solve_toeplitz
 
 from engine.arrays import Floats
+from engine.forecasting.lags import lagged_products
 from engine.forecasting.past import Forecaster, Past, Training
 
 Polynomials = tuple[Floats, Floats]
@@ -46,8 +47,7 @@ def estimates(values: Floats) -> list[Polynomials]:
     Those are as good as maximum likelihood here, and a hundred times as fast. A long autoregression stands in for
     the shocks, which cannot be seen.
     """
-    longest = int(np.log(len(values)) ** 2)
-    sums = np.array([(values[lag:] * values[: len(values) - lag]).sum() for lag in range(longest + 1)])
+    sums = lagged_products(values, int(np.log(len(values)) ** 2))
     shocks = np.convolve(values, np.append(1, -solve_toeplitz(sums[:-1], sums[1:])), "valid")
     found = []
     for p, q in ORDERS:
