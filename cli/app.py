@@ -171,6 +171,10 @@ def portfolio(
             "--match", metavar="NAME=SERIES", help="Pair a holding with a series of another name; repeat it."
         ),
     ] = None,
+    priced_in: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=CODE", help="What a holding's prices are in, such as GBX; repeat it."),
+    ] = None,
     history: _History = False,
     out: Annotated[
         Path | None, typer.Option("--report", metavar="X.pdf|X.html|X.xlsx", help="Also write a report.")
@@ -183,7 +187,9 @@ def portfolio(
     """
     from cli import portfolios
 
-    portfolios.portfolio(given, prices or [], rates or [], currency, pairs or [], history, out)
+    portfolios.portfolio(
+        given, prices or [], rates or [], currency, pairs or [], priced_in or [], history, out
+    )
 
 
 @command(app, _OWN_ROWS, files=_EachSeries)

@@ -40,12 +40,13 @@ def portfolio(
     rates: Sequence[Path],
     currency: str | None,
     pairs: Sequence[str],
+    priced_in: Sequence[str],
     history: bool,
     out: Path | None,
 ) -> None:
     holdings, jumps, level = _one_table(given.files), _by_name(given.jumps), given.settings.outlook.level
     files = PortfolioFiles(
-        holdings, prices, rates, currency, pairs, jumps, given.settings.bars, given.choices
+        holdings, prices, rates, currency, pairs, priced_in, jumps, given.settings.bars, given.choices
     )
     write = _report_writer(out, files) if out else None
     with shown_progress() as progress:

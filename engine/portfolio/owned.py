@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+from engine.portfolio.price_currency import Claim
+
 
 @dataclass(frozen=True)
 class LedgerCopy:
@@ -45,7 +47,7 @@ class Holding:
     series_id: int | None = None
     cash: bool = False
     currency: str = ""
-    """Of the cash, or of the price until there is a series, which then has its own. For cash, empty is the home one."""
+    """Of the cash, where empty is the home one. Otherwise what its table says that its price is in."""
     amount: float = 0.0
     """Money that becomes units as soon as there is a price and a rate."""
     amount_currency: str = ""
@@ -58,6 +60,10 @@ class Holding:
     """The file that it came from, whose next copy replaces it."""
     short: bool = False
     """More was sold than bought. It has no units, and is there only to be named as left out."""
+
+    @property
+    def claim(self) -> Claim:
+        return Claim(self.name, self.currency, self.stated_price)
 
 
 @dataclass(frozen=True)

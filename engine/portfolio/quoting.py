@@ -35,6 +35,8 @@ _EXCHANGES = {
 _BY_SUFFIX = {suffix: code for code, suffixes in _EXCHANGES.items() for suffix in suffixes.split()}
 # Of all the codes, many are also tickers or words: AMD, COP, ALL.
 _CODES = "|".join([*_EXCHANGES, "GBP", "GBp", "ILS", "IRR", "RUB", "ZAR"])
+# Without a mark between the two, INDUSTRY would be a coin in Turkish lira.
+_COIN = re.compile(rf"[A-Z]{{2,5}}[-/_]({_CODES})T?\b|[A-Z]{{3,4}}(USD|EUR|GBP|JPY)T?\b")
 _SIGNS = {"€": EURO, "£": "GBP", "₹": "INR", "US$": "USD", "R$": "BRL", "₺": "TRY", "₩": "KRW", "₽": "RUB"}
 
 
@@ -64,22 +66,28 @@ def stated_currency(name: str, origin: Origin) -> str:
     """The same, or from a pair such as EURUSD or BTC-USD. Empty if nothing says."""
     if pair := rate_pair(name, origin):
         return pair.quote
-    coins = (re.match(rf"[A-Z]{{2,5}}[-/_]?({_CODES})T?\b", each) for each in _names(name, origin))
-    return written_currency(origin) or _only([coin[1] for coin in coins if coin])
+    coins = (_COIN.match(each) for each in _names(name, origin))
+    return written_currency(origin) or _only([coin[1] or coin[2] for coin in coins if coin])
+
+
+def exchange_currency(symbol: str) -> str:
+    """That of most prices on the exchange in a symbol such as SAP.DE. Some are in another."""
+    found = re.match(r"[\w&-]+\.([A-Z]{1,2})(?![A-Z.])", symbol.upper())
+    return _BY_SUFFIX.get(found[1], "") if found else ""
 
 
 def usual_currency(name: str, origin: Origin) -> str:
-    """That of most prices on the exchange in a symbol such as SAP.DE. Some are in another."""
-    suffixes = (re.match(r"[\w&-]+\.([A-Z]{1,2})(?![A-Z.])", each.upper()) for each in _names(name, origin))
-    codes = (_BY_SUFFIX[found[1]] for found in suffixes if found and found[1] in _BY_SUFFIX)
-    return next(codes, "")
+    """The same for a series, by its symbol or else its name."""
+    return next(filter(None, map(exchange_currency, _names(name, origin))), "")
 
 
-def signed_currency(origin: Origin, home: str) -> str:
-    """USD for prices with a bare $, unless the user's own dollar could be meant."""
+def signed_currencies(origin: Origin) -> list[str]:
+    """Those that the sign on a series' prices may stand for."""
+    if not origin.currency:
+        return []
     from engine.portfolio.positions.vocabulary import currencies_signed  # The window starts without Babel.
 
-    return "USD" if origin.currency == "$" and (home == "USD" or home not in currencies_signed("$")) else ""
+    return currencies_signed(origin.currency)
 
 
 def _only(found: list[str]) -> str:

@@ -15,18 +15,17 @@ from engine.market.reading.choices import ImportChoices
 from engine.market.reading.several import Listed, answering, list_series
 from engine.market.series import Finding, PriceSeries
 from engine.portfolio.assets import DatedRate, Quotes
-from engine.portfolio.currencies import CENTS, currency_code, whole_currency
+from engine.portfolio.currencies import currency_code
 from engine.portfolio.holdings import Holdings, Position, RowReading
 from engine.portfolio.matching import Match, match_holdings, parse_pairs, require_matched, wanted_names
 from engine.portfolio.performance.files import is_performance_file
 from engine.portfolio.performance.ledger import Held, read_ledger
 from engine.portfolio.positions.reader import read_holdings
-from engine.portfolio.quoting import signed_currency, usual_currency, written_currency
 from engine.portfolio.rates import MissingRate, Rate, RateSource, Route, find_rate, fixed_rate, rate_sources
-from engine.portfolio.stated import price_doubt, quoted_in
 from engine.progress import Progress
 from engine.settings import BarSettings
 from engine.studies.portfolio import PortfolioRequest, Priced
+from engine.studies.portfolio_currencies import only_currency, settle_currencies
 from engine.studies.selection import select_bars
 
 _NO_CURRENCY = "XXX"
@@ -42,6 +41,8 @@ class PortfolioFiles:
     currency: str | None = None
     pairs: Sequence[str] = ()
     """Such as "TCS=nse_TCS"."""
+    priced_in: Sequence[str] = ()
+    """Such as "VOD.L=GBX"."""
     jumps: Mapping[str, JumpAnswers] = field(default_factory=dict)
     """By the name of a holding or a rate. Those under "" are for all."""
     bars: BarSettings = field(default_factory=BarSettings)
@@ -70,13 +71,15 @@ def open_portfolio(files: PortfolioFiles, progress: Progress) -> OpenedPortfolio
     table, home = _read_ledger(files, listing.muted()) if is_ledger else _read_table(files)
     positions, answers = table.positions, files.choices.changed(sheet=None, encoding=None)
     matches, offers = _pair(files, positions, answers, listing.muted())
-    market = _Market(files, home, answers)
-    market.require_rates(positions)
+    prices = [_read(each, offer) if offer else None for each, offer in zip(positions, offers, strict=True)]
+    currencies = settle_currencies(positions, prices, home, files.priced_in)
+    market = _Market(files, home := currencies.home, answers)
+    market.require_rates(positions, currencies.codes)
     holdings, unanswered = [], []
-    for done, (position, offer) in enumerate(zip(positions, offers, strict=True)):
+    for done, (position, series, code) in enumerate(zip(positions, prices, currencies.codes, strict=True)):
         reading.report(done / len(positions), f"Checking {position.title}")
         try:
-            holdings.append(market.priced(position, offer))
+            holdings.append(market.priced(position, series, code))
         except UnansweredJumps as question:
             unanswered.append((position.title, question))
     if unanswered:
@@ -91,7 +94,7 @@ def open_portfolio(files: PortfolioFiles, progress: Progress) -> OpenedPortfolio
     request = PortfolioRequest(escaped(files.holdings.stem), home, tuple(holdings), to=files.bars.end)
     rates = [rate for code, rate in market.rates.items() if code != home]
     labels = [offer.label if offer else None for offer in offers]
-    return OpenedPortfolio(request, table, matches, labels, rates, market.findings)
+    return OpenedPortfolio(request, table, matches, labels, rates, currencies.findings + market.findings)
 
 
 def _pair(
@@ -116,6 +119,15 @@ def _pair(
         own.get(place) if match.series is None else listed[match.series]
         for place, match in enumerate(matches)
     ]
+
+
+def _read(position: Position, offer: Listed) -> PriceSeries:
+    with _blaming(_with_series(position, offer.label.name)):
+        return offer.read()
+
+
+def _with_series(position: Position, series: str) -> str:
+    return position.title if folded(position.title) == folded(series) else f"{position.title} ({series})"
 
 
 def _own_prices(series: PriceSeries, path: Path) -> Listed:
@@ -159,25 +171,8 @@ def _read_table(files: PortfolioFiles) -> tuple[Holdings, str]:
         )
 
     # Under a home that no sign stands for, $ and kr cannot both pass for it.
-    home = _chosen_currency(files) or _only_currency(read(_NO_CURRENCY))
+    home = _chosen_currency(files) or only_currency(read(_NO_CURRENCY))
     return read(home), home
-
-
-def _only_currency(table: Holdings) -> str:
-    codes = [{each.currency, each.value_currency} - {""} for each in table.positions]
-    named = sorted({whole_currency(code)[0] for own in codes for code in own})
-    # Where the others' currency is spelled out, a blank stands for a different one.
-    spelled_out = "currency" in table.columns or any(
-        each.currency and not each.cash for each in table.positions
-    )
-    blank = [each.title for each, own in zip(table.positions, codes, strict=True) if spelled_out and not own]
-    if len(named) > 1 or (named and blank):
-        unnamed = f', and no currency for "{blank[0]}"' if blank else ""
-        raise InputError(
-            f"{table.source} has holdings in {' and '.join(named)}{unnamed}. Say which currency is your own.",
-            "--currency CODE",
-        )
-    return named[0] if named else ""
 
 
 def _require_prices(matches: Sequence[Match], given: Sequence[Listed]) -> None:
@@ -187,32 +182,6 @@ def _require_prices(matches: Sequence[Match], given: Sequence[Listed]) -> None:
             if each.unreadable:
                 each.read()
     require_matched(matches)
-
-
-def _price_currency(position: Position, home: str, series: PriceSeries) -> tuple[str, Finding | None]:
-    """What the price file says, or else the row, or else the home currency. The user is told of any doubt."""
-    given, price = position.currency or home, position.stated_price or 0
-    written = written_currency(series.origin) if given else ""
-    code = quoted_in(written, position.currency, home, price, series.quoted_close[-1]) or home
-    if doubt := price_doubt(price, given, code, series):
-        return code, doubt
-    likely = written or usual_currency(series.name, series.origin) or signed_currency(series.origin, home)
-    if code != given:
-        message = (
-            f"The file of {series.name} says that its prices are in {code}, so they are not taken as {given}."
-        )
-    elif (
-        code
-        and likely not in ("", code)
-        and (not position.currency or (likely == CENTS.get(code) and not price))
-    ):
-        message = (
-            f"It counts in {code}, but the prices of {series.name} seem to be in {likely}. "
-            f"If so, write {likely} in the table's Currency column."
-        )
-    else:
-        return code, None
-    return code, Finding("other-currency", None, message)
 
 
 @contextmanager
@@ -231,7 +200,6 @@ class _Market:
     def __init__(self, files: PortfolioFiles, home: str, answers: ImportChoices) -> None:
         self.rates: dict[str, Rate] = {}
         self.findings: list[tuple[str, Finding]] = []
-        self._written: set[str] = set()
         self._files, self._home = files, home
         self._settled: dict[str, set[Finding]] = {"": set()}
         self._sources = [
@@ -240,11 +208,11 @@ class _Market:
             for source in _rates_in(path, answers)
         ]
 
-    def require_rates(self, positions: Sequence[Position]) -> None:
+    def require_rates(self, positions: Sequence[Position], codes: Sequence[str]) -> None:
         users: dict[str, dict[str, None]] = {}
-        for each in positions:
-            for code in (each.currency, each.value_currency):
-                users.setdefault(code or self._home, {})[each.title] = None
+        for each, own in zip(positions, codes, strict=True):
+            for code in (own, self._counted_in(each) if each.value else own):
+                users.setdefault(code, {})[each.title] = None
         missing = []
         for code, names in users.items():
             try:
@@ -257,30 +225,23 @@ class _Market:
                 f"Cannot value {' or '.join(names for names, _ in missing)}. {first}", first.option
             )
 
-    def _require_one_currency(self, code: str) -> None:
-        """Where no home currency is named, prices are added as they are."""
-        self._written |= {code} - {""}
-        if len(self._written) > 1:
-            told = " and ".join(sorted(self._written))
-            raise InputError(
-                f"The price files are in {told}. Say which currency is your own.", "--currency CODE"
-            )
+    def _counted_in(self, position: Position) -> str:
+        return position.value_currency or position.currency or self._home
 
-    def priced(self, position: Position, offer: Listed | None) -> Priced:
-        currency, price, bars = position.currency or self._home, 1.0, None
-        counted_in = position.value_currency or currency
-        if offer:
-            series, bars = self._bars(position, offer)
-            currency, doubt = _price_currency(position, self._home, series)
-            if not currency:
-                self._require_one_currency(written_currency(series.origin))
-            found = (doubt, *bars.findings)
-            self.findings += [(position.title, each) for each in found if each]
+    def priced(self, position: Position, series: PriceSeries | None, currency: str) -> Priced:
+        price, bars = 1.0, None
+        if series:
+            bars = self._bars(position, series)
+            self.findings += [(position.title, each) for each in bars.findings]
             if position.value:
                 price = Quotes.of_prices(position.title, bars, self._files.bars.end).latest
-        with _blaming(position.title):
-            rate = self._rate(currency)
-        bought = position.value * (self._rate(counted_in).route.latest / rate.route.latest) / price
+        rate, bought = self._rate(currency), 0.0
+        if position.value:
+            bought = (
+                position.value
+                * (self._rate(self._counted_in(position)).route.latest / rate.route.latest)
+                / price
+            )
         says_currency = isinstance(position, Held) and currency in position.title
         is_foreign_cash = position.cash and currency != self._home and not says_currency
         name = f"{position.title} ({currency})" if is_foreign_cash else position.title
@@ -299,17 +260,16 @@ class _Market:
                     whose = f"{escaped(name)} has no" if name else "No holding has a"
                     raise InputError(f"{whose} jump that starts on {day}.", "--jumps")
 
-    def _bars(self, position: Position, offer: Listed) -> tuple[PriceSeries, Bars]:
-        title, own = position.title, offer.label.name
-        with _blaming(title if folded(title) == folded(own) else f"{title} ({own})"):
-            series, names = offer.read(), (*position.names, own)
+    def _bars(self, position: Position, series: PriceSeries) -> Bars:
+        names = (*position.names, series.name)
+        with _blaming(_with_series(position, series.name)):
             answers = self._answers(names)
             if isinstance(position, Held) and series is position.series:
                 # Its units are the ledger's own, so no answer can change its worth.
                 answers = replace(answers, others=answers.others or "suggested")
             bars = select_bars(series, self._files.bars.changed(bars="native"), answers)
         self._note_jumps(names, bars.rows)
-        return series, bars
+        return bars
 
     def _rate_rows(self, source: RateSource) -> PriceSeries:
         names = (source.name, source.pair.base + source.pair.quote)

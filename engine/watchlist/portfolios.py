@@ -1,13 +1,13 @@
 """What users do to a workspace's portfolios. Any call may raise `StorageError` or another `InputError`."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, date
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
 from engine.errors import InputError
 from engine.market import clock
@@ -20,7 +20,6 @@ from engine.portfolio.kept import Kept, KeptHolding, checked
 from engine.portfolio.matching import Match
 from engine.portfolio.owned import Holding, Owned
 from engine.portfolio.rates import MissingRate
-from engine.portfolio.stated import price_doubt
 from engine.presentation.portfolio_journal import journal_section
 from engine.presentation.sections import Section
 from engine.settings import OutlookSettings
@@ -30,6 +29,8 @@ from engine.storage.workspace import ChangedElsewhere, StoredSeries, Workspace
 from engine.studies.portfolio_journal import Scorer, portfolio_entry
 from engine.studies.sample import NAMES, SAMPLE_CASH, SAMPLE_PORTFOLIO, SAMPLE_UNITS
 from engine.watchlist import placing
+from engine.watchlist.proposals import Proposal, proposal
+from engine.watchlist.questions import CurrencyQuestion, UnitQuestion, currency_questions, unit_question
 from engine.watchlist.quotes import OpenJump, WorkspaceQuotes
 from engine.watchlist.rate_tables import add_rates
 from engine.watchlist.revaluing import (
@@ -41,13 +42,12 @@ from engine.watchlist.revaluing import (
     series_of,
     uncounted,
     units_for_amount,
-    unless_lacking,
 )
 
 if TYPE_CHECKING:  # It loads the joint risk, which the window does not need at its start.
     from engine.studies.portfolio import Lack, PortfolioRequest, PortfolioResult, Priced
 
-__all__ = ["ListedPortfolio", "Portfolios", "Proposal", "StoredPortfolio", "UnitQuestion", "Watched"]
+__all__ = ["ListedPortfolio", "Portfolios", "StoredPortfolio", "Watched"]
 
 _LACKS: dict[type, "Lack"] = {
     NoPrices: "prices",
@@ -75,34 +75,10 @@ class Watched:
     id: int
     name: str
     currency: str
-    """Empty while nothing says. A holding of it is then left out."""
+    """Empty while nothing says beyond doubt. A holding of it is then left out."""
+    is_fixed: bool
+    """Whether that currency is saved, so that no table's word changes it."""
     is_rate: bool
-
-
-@dataclass(frozen=True)
-class Proposal:
-    """A position of a table as a holding, with how its series was found."""
-
-    holding: Holding
-    how: Literal["name", "chosen", "cash", "ambiguous", "missing"]
-    candidates: tuple[str, ...] = ()
-    """The names of the rivals or near misses."""
-    price_doubt: str = ""
-    """Why the table's price does not fit the series, if it does not."""
-
-
-@dataclass(frozen=True)
-class UnitQuestion:
-    """After a split or rescaling. Until it is answered, the holding counts as `units_suggested` or is left out."""
-
-    holding: int
-    """Its place in the portfolio."""
-    text: str
-    units_now: float
-    """As the user last gave them."""
-    units_suggested: float
-    in_doubt: bool = False
-    """Either is as likely as the other, so the holding is left out."""
 
 
 class Portfolios:
@@ -167,12 +143,18 @@ class Portfolios:
     def restore(self, id: int) -> None:
         self._store.restore(id)
 
-    def watched(self) -> list[Watched]:
+    def watched(self, home: str = "") -> list[Watched]:
         quotes = WorkspaceQuotes(self.workspace)
         return [
-            Watched(id, each.name, quotes.currency(id), bool(quotes.pair(id)))
+            Watched(
+                id, each.name, quotes.currency(id, home).code, bool(quotes.choice(id)), bool(quotes.pair(id))
+            )
             for id, each in quotes.watched.items()
         ]
+
+    def currency_questions(self, holdings: Iterable[Holding], home: str) -> list[CurrencyQuestion]:
+        """It reads the prices of the series that it asks about."""
+        return currency_questions(holdings, home, WorkspaceQuotes(self.workspace))
 
     def set_currencies(self, codes: Mapping[int, str]) -> None:
         """By series. An empty code takes back the choice."""
@@ -206,7 +188,7 @@ class Portfolios:
         """A watched series as a holding of no units. `currency` is for one that has none, and is not saved."""
         quotes, home = WorkspaceQuotes(self.workspace), currency_code(home)
         quotes.bars(series_id)
-        quotes.adopt(series_id, currency, 0, home)
+        quotes.adopted[series_id] = currency
         return _priced(Holding(quotes.series[series_id].name, series_id=series_id), home, quotes)
 
     def bars(self, series_id: int) -> Bars:
@@ -226,12 +208,12 @@ class Portfolios:
         """One for each of the table's positions. Nothing is saved."""
         quotes, positions = WorkspaceQuotes(self.workspace), list(holdings.positions)
         pairs = zip(positions, quotes.matches(positions), strict=True)
-        return [_proposal(position, match, home, quotes) for position, match in pairs]
+        return [proposal(position, match, home, quotes) for position, match in pairs]
 
     def proposed_with(self, position: Position, series_id: int | None, home: str) -> Proposal:
         """A position with the series that the user has chosen for it, or with none."""
         match = Match(position.title, "chosen" if series_id else "missing", series_id)
-        return _proposal(position, match, home, WorkspaceQuotes(self.workspace))
+        return proposal(position, match, home, WorkspaceQuotes(self.workspace))
 
     def remember(self, name: str, series_id: int) -> None:
         """From now on a holding of this name, symbol or ISIN is paired with that series."""
@@ -241,13 +223,13 @@ class Portfolios:
         """It is quick once `request` has seen the latest prices."""
         kept = self._in_step(id, WorkspaceQuotes(self.workspace))
         asked = ((place, each) for place, each in enumerate(kept.holdings) if each.given.units)
-        return [_question(place, each) for place, each in asked if each.factor != 1]
+        return [unit_question(place, each) for place, each in asked if each.factor != 1]
 
     def answer(self, id: int, question: UnitQuestion, units: float) -> StoredPortfolio:
         """The units that are held at today's prices."""
         quotes, (_, kept) = WorkspaceQuotes(self.workspace), self._kept(id)
         holdings, place = list(kept.holdings), question.holding
-        if place < len(holdings) and _question(place, holdings[place]) == question:
+        if place < len(holdings) and unit_question(place, holdings[place]) == question:
             answered = Owned(kept.name, kept.currency, (replace(holdings[place].given, units=units),))
             holdings[place] = counted(checked(answered).holdings[0], kept.currency, quotes)
             if self._store.amend(id, kept, replace(kept, holdings=tuple(holdings)), {}):
@@ -299,11 +281,10 @@ class Portfolios:
         )
         amounts = {id: settings.outlook.holding for id, settings in self._store.settings().items()}
         quotes = WorkspaceQuotes(self.workspace)
-        return tuple(
-            Holding(names[id], series_id=id, currency=quotes.currency(id), amount=amount)
-            for id, amount in amounts.items()
-            if amount not in untyped and id in names
-        )
+        found = {id: quotes.currency(id, "") for id in names if amounts.get(id, 0) not in untyped}
+        # Pounds say what the amount is in, and leave open whether the prices are in pence.
+        codes = {id: each.code or whole_currency((*each.rivals, "")[0])[0] for id, each in found.items()}
+        return tuple(Holding(names[id], series_id=id, currency=codes[id], amount=amounts[id]) for id in found)
 
     def _kept(self, id: int) -> tuple[int, Kept]:
         if found := self._store.load(id):
@@ -343,45 +324,3 @@ def _priced(holding: Holding, home: str, quotes: WorkspaceQuotes) -> "Priced":
     rate = quotes.rate(currency, home)
     units = holding.units + (units_for_amount(holding, home, quotes) if holding.amount else 0)
     return Priced(holding.name, units, currency, bars, rate, holding.series_id)
-
-
-def _holding(position: Position, id: int | None, home: str, quotes: WorkspaceQuotes) -> Holding:
-    currency, value_currency = position.currency, position.value_currency or position.currency or home
-    if position.cash and value_currency == (currency or home):
-        return Holding(position.title, position.units + position.value, None, True, currency or home)
-    price = position.stated_price or 0.0
-    if id:
-        currency = quotes.currency_if_held(id, currency, price, home)
-    names = tuple(name for name in position.names if name != position.title)
-    amount = position.value, value_currency if position.value else ""
-    return Holding(position.title, position.units, id, position.cash, currency, *amount, names, price)
-
-
-def _proposal(position: Position, match: Match, home: str, quotes: WorkspaceQuotes) -> Proposal:
-    holding, doubt = _holding(position, match.series, home, quotes), None
-    if match.series and holding.stated_price:
-        with unless_lacking():
-            in_table = position.currency or whole_currency(holding.currency)[0]
-            doubt = price_doubt(
-                holding.stated_price, in_table, holding.currency, quotes.bars(match.series).rows
-            )
-    message = doubt.message if doubt and doubt.kind == "other-price" else ""
-    return Proposal(holding, match.how, match.candidates, message)
-
-
-def _question(place: int, kept: KeptHolding) -> UnitQuestion:
-    given, now = kept.given.units, kept.units_if_split
-    how = f"divided by {kept.factor:.6g}" if kept.factor > 1 else f"multiplied by {1 / kept.factor:.6g}"
-    text = (
-        f"The prices of {kept.given.name} have been {how} since you counted {given:,.9g} units, as happens with a "
-        f"split or spin-off. To keep its worth, it now counts as {now:,.9g} units. How many do you hold?"
-    )
-    if kept.in_doubt:
-        text = (
-            f"The prices of {kept.given.name} have been {how}, as happens with a split. You gave {given:,.9g} units "
-            f"while they were out of date, so you now hold {now:,.9g} if the split came after your count, and "
-            f"{given:,.9g} if it came before. It is left out of the total until you say."
-        )
-    if round(max(kept.factor, 1 / kept.factor)) == 100:
-        text += " If the prices only went between pence and pounds, keep your units and change the currency."
-    return UnitQuestion(place, text, given, now, kept.in_doubt)

@@ -12,16 +12,18 @@ from engine.market.labels import SeriesLabel, folded
 from engine.market.names import escaped
 from engine.market.series import PriceSeries
 from engine.portfolio.counting import Count
-from engine.portfolio.currencies import CENTS, Pair, whole_currency
+from engine.portfolio.currencies import Pair
 from engine.portfolio.holdings import Position
 from engine.portfolio.matching import Match, match_holdings
-from engine.portfolio.quoting import rate_pair, signed_currency, stated_currency, usual_currency
+from engine.portfolio.price_currency import Claim, PriceCurrency, price_currency
+from engine.portfolio.quoting import rate_pair, stated_currency
 from engine.portfolio.rates import MissingRate, Rate, RateSource, find_rate
-from engine.portfolio.stated import quoted_in
 from engine.storage.database import StorageError
 from engine.storage.portfolios import PortfolioStore, SeriesHeading
 from engine.storage.workspace import ChangedElsewhere, Workspace
 from engine.studies.selection import select_bars
+
+_NO_CLAIM = Claim()
 
 
 class OpenJump(InputError):
@@ -90,7 +92,7 @@ class WorkspaceQuotes:
             known.count = Count.of((request := self.load(id).request).series, request.jumps)
         return known.count
 
-    def _close(self, id: int) -> float:
+    def close(self, id: int) -> float:
         if (known := self._worked_out(id)).close is None:
             known.close = float(self.load(id).request.series.quoted_close[-1])
         return known.close
@@ -109,33 +111,26 @@ class WorkspaceQuotes:
     def _chosen(self) -> dict[int, str]:
         return self._store.currencies()
 
-    def currency(self, id: int) -> str:
-        """The one chosen, or else what the file says or suggests. Empty if nothing does."""
-        each = self.series.get(id)
-        return self.firm_currency(id) or (usual_currency(each.name, each.origin) if each else "")
+    def choice(self, id: int) -> str:
+        """The currency that the user gave a series, or that it got on first being held. Empty if none."""
+        return self._chosen.get(id) or self.adopted.get(id, "")
 
     def firm_currency(self, id: int) -> str:
-        """The same without a guess from the exchange."""
-        if (code := self._chosen.get(id) or self.adopted.get(id)) or not (each := self.series.get(id)):
-            return code or ""
+        """That, or else what its file says."""
+        if (code := self.choice(id)) or not (each := self.series.get(id)):
+            return code
         return "USD" if each.is_sample else stated_currency(each.name, each.origin)
 
-    def currency_if_held(self, id: int, offered: str, stated_price: float, home: str) -> str:
-        """A holding's own currency counts for less than the file's word, and for more than the exchange's habit."""
-        if settled := self._chosen.get(id) or self.adopted.get(id):
-            return settled
-        firm = self.firm_currency(id)
-        is_telling = stated_price and whole_currency(offered or firm or home)[0] in CENTS
-        code = quoted_in(firm, offered, home, stated_price, self._close(id) if is_telling else 0)
-        usual = self.currency(id) or (
-            signed_currency(each.origin, home) if (each := self.series.get(id)) else ""
-        )
-        # Brokers say GBP of a price in pence.
-        return usual if not code or (usual == CENTS.get(code) and not (firm or is_telling)) else code
+    def currency(self, id: int, home: str, claim: Claim = _NO_CLAIM) -> PriceCurrency:
+        """What a series' prices are in, for a holding whose table makes this claim."""
+        each = self.series.get(id)
+        if self.choice(id) or not each or each.is_sample:
+            return PriceCurrency(self.firm_currency(id))
+        return price_currency(each.name, each.origin, claim, home, partial(self.close, id))
 
-    def adopt(self, id: int, offered: str, stated_price: float, home: str) -> None:
+    def adopt(self, id: int, home: str, claim: Claim) -> None:
         """Fix the currency of a series that comes to be held, so that no new name or download changes its worth."""
-        if code := self.currency_if_held(id, offered, stated_price, home):
+        if code := self.currency(id, home, claim).code:
             self.adopted[id] = code
 
     def pair(self, id: int) -> Pair | None:

@@ -10,6 +10,7 @@ from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import Position
 from engine.portfolio.kept import Kept, KeptHolding, Purchase
 from engine.portfolio.owned import Holding
+from engine.portfolio.price_currency import PriceCurrency, lack_of_currency
 from engine.storage.database import StorageError
 from engine.watchlist.quotes import WorkspaceQuotes
 
@@ -19,14 +20,13 @@ class NoPrices(InputError):
 
 
 class NoCurrency(InputError):
-    def __init__(self) -> None:
-        super().__init__("Its prices name no currency. Say which they are in under Holdings.")
+    """Nothing says what a holding's prices are in, or it is in doubt."""
 
 
 def uncounted(holding: Holding, home: str, quotes: WorkspaceQuotes) -> KeptHolding:
     """A holding that was given just now. It is quick, since its series' prices are left for `in_step` to note."""
     if holding.series_id is not None and holding.series_id in quotes.series:
-        quotes.adopt(holding.series_id, holding.currency, holding.stated_price, home)
+        quotes.adopt(holding.series_id, home, holding.claim)
     return KeptHolding(holding)
 
 
@@ -59,14 +59,17 @@ def in_step(kept: Kept, quotes: WorkspaceQuotes) -> Kept:
 
 
 def currency_of(holding: Holding, home: str, quotes: WorkspaceQuotes) -> str:
-    """Raises `NoCurrency` for prices of which nothing and nobody has said it."""
-    if code := _known_currency(holding, quotes) or home * holding.cash:
+    """Raises `NoCurrency` until the user has said it, where nothing else does beyond doubt."""
+    found = _currency(holding, home, quotes)
+    if code := found.code or home * holding.cash:
         return code
-    raise NoCurrency
+    raise NoCurrency(f"Its prices {lack_of_currency(found.rivals)}. Say which they are in under Holdings.")
 
 
-def _known_currency(holding: Holding, quotes: WorkspaceQuotes) -> str:
-    return holding.currency if holding.series_id is None else quotes.currency(holding.series_id)
+def _currency(holding: Holding, home: str, quotes: WorkspaceQuotes) -> PriceCurrency:
+    if holding.series_id is None:
+        return PriceCurrency(holding.currency)
+    return quotes.currency(holding.series_id, home, holding.claim)
 
 
 def units_for_amount(holding: Holding, home: str, quotes: WorkspaceQuotes) -> float:
@@ -124,10 +127,14 @@ def _paired(holdings: list[KeptHolding], home: str, quotes: WorkspaceQuotes) -> 
     for (place, given), some in zip(lacking.items(), positions, strict=True):
         found = sorted((next(matches) for _ in some), key=lambda match: match.how != "chosen")
         if id := next((each.series for each in found if (each.series or 0) > (given.series_id or 0)), None):
-            kept, currency = holdings[place], _known_currency(given, quotes)
-            quotes.adopt(id, currency, given.stated_price, home)
+            kept = holdings[place]
+            if before := quotes.choice(given.series_id or 0):
+                # The table's price went with the table's currency.
+                kept = replace(kept, given=replace(given, currency=before, stated_price=0.0))
+            quotes.adopt(id, home, kept.given.claim)
             # Prices in another currency say nothing about a split.
-            kept = kept if currency in ("", quotes.currency(id)) else KeptHolding(kept.holding)
+            if before and quotes.choice(id) not in ("", before):
+                kept = KeptHolding(kept.holding)
             holdings[place] = replace(kept, given=replace(kept.given, series_id=id), revision=-1)
     return holdings
 

@@ -17,13 +17,13 @@ _COMMON = ("USD", "EUR", "GBP", "GBX", "JPY", "CHF", "CAD", "AUD", "INR", "CNY")
 
 
 @cache
-def currencies() -> dict[str, str]:
-    """Labels by code: the common ones, and then all that are in use."""
+def currencies(first: tuple[str, ...] = ()) -> dict[str, str]:
+    """Labels by code: these, the common ones, and then all that are in use."""
     in_use = {code for land in get_global("territory_currencies") for code in get_territory_currencies(land)}
     hundredths = {code: f"hundredths of {whole}" for code, whole in HUNDREDTHS.items()} | {"GBX": "Pence"}
     return {
         code: f"{code}  {hundredths.get(code) or get_currency_name(code, locale='en')}"
-        for code in (*_COMMON, *sorted(in_use | set(HUNDREDTHS)))
+        for code in (*first, *_COMMON, *sorted(in_use | set(HUNDREDTHS)))
     }
 
 
@@ -49,7 +49,8 @@ class CurrencyMenu(QComboBox):
 
     @property
     def code(self) -> str:
-        return str(self.currentData())
+        """Empty while none is chosen."""
+        return self.currentData() or ""
 
     def show_code(self, code: str) -> None:
         if self.findData(code) < 0:

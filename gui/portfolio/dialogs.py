@@ -1,4 +1,4 @@
-"""A portfolio's name and home currency, and the questions about a series' currency and a holding's units."""
+"""A portfolio's name and home currency, and the question about a holding's units."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -9,8 +9,7 @@ from engine.errors import InputError
 from engine.portfolio.currencies import whole_currency
 from engine.portfolio.owned import Holding
 from engine.presentation.formats import counted
-from engine.presentation.portfolio_words import listed, short
-from engine.watchlist.portfolios import UnitQuestion
+from engine.watchlist.questions import UnitQuestion
 from gui.portfolio.choices import CurrencyMenu
 from gui.portfolio.edits import shown_units, with_typed
 from gui.widgets.dialogs import lay_out, ok_and_cancel
@@ -57,22 +56,6 @@ class NameDialog(QDialog):
         shown = self._in_currency()[:_MOST_OFFERED]
         named = [f"{each.name}: {each.amount:,.0f} {whole_currency(each.currency)[0]}" for each in shown]
         self._named.setText("; ".join(named + ["…"] * (len(self._offered) > _MOST_OFFERED)))
-
-
-class CurrencyDialog(QDialog):
-    """What the prices of these series are in."""
-
-    def __init__(self, parent: QWidget, names: Sequence[str], suggested: str) -> None:
-        super().__init__(parent)
-        self.currency = CurrencyMenu("Currency of the prices", with_hundredths=True)
-        self.currency.show_code(suggested)
-        form = QFormLayout()
-        form.addRow("They are in", self.currency)
-        question = Text(f"The prices of {listed([short(name) for name in names])} name no currency.")
-        note = "London's prices are mostly in pence: choose GBX."
-        apart = " If these differ, choose each one's currency under Holdings instead." * (len(names) > 1)
-        buttons, _ = ok_and_cancel(self)
-        lay_out(self, "Currency", question, form, Text(note + apart, "note"), None, buttons, width=460)
 
 
 class UnitsDialog(QDialog):

@@ -12,11 +12,11 @@ from PySide6.QtWidgets import QComboBox, QCompleter, QLineEdit, QWidget
 from engine.errors import InputError
 from engine.market.labels import folded
 from engine.portfolio.owned import Holding, Owned
-from engine.presentation.formats import format_value
-from engine.presentation.portfolio_words import short
+from engine.presentation.formats import format_value, sentence
 from engine.presentation.sections import Column, Table
 from gui.portfolio import edits
 from gui.portfolio.choices import AS_CASH, CurrencyMenu, currencies, series_choices
+from gui.portfolio.currency_dialog import what_is_asked
 from gui.portfolio.grid import Cell, EditGrid
 from gui.state.portfolios import PortfolioSession
 from gui.widgets.controls import button
@@ -50,6 +50,8 @@ class HoldingsEditor(QWidget):
         self._offered: dict[int, str] | None = None
         self._quotes: dict[object, tuple[float, float]] = {}
         """The price and rate of each holding at the last valuation, so that an edit shows its worth at once."""
+        self._asked_about: set[int] = set()
+        """The series whose currency was open at the last valuation."""
         self.what = QComboBox(editable=True, maxVisibleItems=16, minimumContentsLength=12)
         self.what.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.what.setInsertPolicy(QComboBox.InsertPolicy.NoInsert)
@@ -126,7 +128,7 @@ class HoldingsEditor(QWidget):
         return Table("Holdings", (*columns, Column("Value")), waiting)
 
     def start_afresh(self) -> None:
-        self._offered, self._quotes = None, {}
+        self._offered, self._quotes, self._asked_about = None, {}, set()
         self.size_entry.clear()
         self.what.clearEditText()
         self.grid.reset()
@@ -139,6 +141,7 @@ class HoldingsEditor(QWidget):
         self.measure.setItemText(1, f"worth in {owned.currency}")
         priced = valuation.request.holdings if valuation else ()
         if valuation:
+            self._asked_about = {each.series_id for each in valuation.currency_questions}
             self._quotes = {
                 (edits.identity(each, owned.currency), each.currency, owned.currency): (
                     float(each.bars.rows.quoted_close[-1]) if each.bars else 1.0,
@@ -186,7 +189,7 @@ class HoldingsEditor(QWidget):
     def _currency_of(self, holding: Holding) -> str:
         """Empty for a holding that waits for its series or its owner to tell."""
         if series := self._portfolios.watched.get(holding.series_id or 0):
-            return series.currency
+            return "" if series.id in self._asked_about and not series.is_fixed else series.currency
         return holding.currency or self._owned.currency * holding.cash
 
     def _cells(self, holding: Holding, quote: tuple[float, float] | None) -> list[Cell]:
@@ -250,20 +253,22 @@ class HoldingsEditor(QWidget):
     def _suggest_currency(self) -> None:
         if owned := self._portfolios.owned:
             series = self._portfolios.watched.get(chosen := self._chosen() or 0)
+            question = self._portfolios.currency_question(chosen)
             self.currency.show_code((series and series.currency) or owned.currency)
             self.currency.setEnabled(bool(chosen))
-            if not chosen:  # A name without prices gets theirs.
+            self.currency.setPlaceholderText("Choose" if chosen else "its own currency")
+            if not chosen or (question and question.rivals):  # A name without prices gets theirs.
                 self.currency.setCurrentIndex(-1)
             self.measure.setEnabled(chosen != AS_CASH)
             self._point_out_currency()
 
     def _point_out_currency(self) -> None:
-        series = self._portfolios.watched.get(self._chosen() or 0)
-        self.unnamed.say(
-            f"The prices of {short(series.name)} name no currency. Check “priced in” before you add it."
-            if series and not series.currency
-            else ""
-        )
+        text = ""
+        if question := self._portfolios.currency_question(self._chosen() or 0):
+            close = f"The last close is {format_value(question.close, 'price')}." * bool(question.rivals)
+            advice = f"{'Choose' if question.rivals else 'Check'} “priced in” before you add it."
+            text = sentence(what_is_asked([question]), question.doubt, close, advice)
+        self.unnamed.say(text)
 
     def _enable(self) -> None:
         self.remove.setEnabled(bool(self.grid.chosen_rows))
@@ -281,6 +286,8 @@ class HoldingsEditor(QWidget):
         with self._saying_why_not():
             if not (name and self.size_entry.text().strip()):
                 raise InputError("Say what you hold, and its units or what it is worth.")
+            if chosen and not code:
+                raise InputError("Choose the currency that its prices are in.")
             name = self.what.itemText(self.what.findData(chosen)) if chosen else name
             new = Holding(name, series_id=None if cash else chosen, cash=cash, currency=code)
             new = edits.with_typed(
@@ -300,7 +307,9 @@ class HoldingsEditor(QWidget):
             if part == NAME:
                 holding = replace(old, name=value.strip() or old.name)
             elif part == SERIES:
-                holding = replace(old, series_id=value, currency="" if old.series_id else old.currency)
+                # What was said of one series' prices says nothing of another's.
+                holding = replace(old, currency="", stated_price=0.0) if old.series_id else old
+                holding = replace(holding, series_id=value)
                 pairs = {} if old.series_id else {old.name: value}
             elif part == CURRENCY:
                 holding, codes = replace(old, currency=value), {old.series_id: value} if old.series_id else {}

@@ -22,7 +22,7 @@ from gui.widgets.text import tooltip
 from gui.widgets.theme import colour
 
 _ROLE = Qt.ItemDataRole
-_ROW_HEIGHT = 30
+ROW_HEIGHT = 30
 
 
 @dataclass(frozen=True)
@@ -149,7 +149,7 @@ class EditGrid(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setEditTriggers(QTableView.EditTrigger.AnyKeyPressed | QTableView.EditTrigger.EditKeyPressed)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(_ROW_HEIGHT)
+        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.horizontalHeader().setHighlightSections(False)
         fields.edited.connect(self.edited)
         self.clicked.connect(self._open)

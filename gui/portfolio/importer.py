@@ -13,7 +13,7 @@ from engine.market.reading.choices import ImportChoices, ImportDoubt
 from engine.portfolio.holdings import Holdings
 from engine.presentation.formats import counted
 from engine.progress import Progress
-from engine.watchlist.portfolios import Proposal
+from engine.watchlist.proposals import Proposal
 from gui.portfolio.matching import MatchingDialog
 from gui.state.jobs import JobRunner
 from gui.state.portfolios import PortfolioSession

@@ -8,14 +8,14 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QRadioButton, QWidget
 
 from engine.errors import InputError
-from engine.market.series import Origin
 from engine.portfolio.currencies import CENTS, HUNDREDTHS, whole_currency
 from engine.portfolio.holdings import Holdings, RowReading
 from engine.portfolio.owned import Holding, Owned
-from engine.portfolio.quoting import usual_currency
+from engine.portfolio.quoting import exchange_currency
 from engine.presentation.formats import counted, sentence
 from engine.presentation.sections import Column
-from engine.watchlist.portfolios import Portfolios, Proposal
+from engine.watchlist.portfolios import Portfolios
+from engine.watchlist.proposals import Proposal
 from gui.portfolio import edits
 from gui.portfolio.choices import AS_CASH, NO_SERIES, CurrencyMenu, currencies, series_choices
 from gui.portfolio.grid import Cell, EditGrid
@@ -111,8 +111,9 @@ class MatchingDialog(QDialog):
         return [self._holding(place) for place, chosen in enumerate(self._chosen) if chosen != SKIP]
 
     def currencies(self) -> dict[int, str]:
-        """By series."""
-        return {each.series_id: each.currency for each in self.holdings() if each.series_id}
+        """By series. One that is still in doubt is asked about later."""
+        codes = ((chosen, self._code(place)) for place, chosen in enumerate(self._chosen))
+        return {id: code for id, code in codes if id in self._watched and code}
 
     def corrections(self) -> dict[str, int]:
         return {
@@ -121,16 +122,28 @@ class MatchingDialog(QDialog):
             if chosen != proposed and chosen in self._watched
         }
 
+    def _rivals(self, place: int) -> tuple[str, ...]:
+        is_open = self._chosen[place] in self._watched and place not in self._codes
+        return self._proposals[place].priced_in.rivals if is_open else ()
+
     def _named(self, place: int) -> str:
-        """The currency that the user, the row or the series gives. Empty if none does."""
-        position, holding = self._table.positions[place], self._proposals[place].holding
-        if self._chosen[place] == AS_CASH:
-            return self._codes.get(place) or position.currency
-        return self._codes.get(place) or holding.currency or usual_currency(holding.name, Origin())
+        """The currency that the user, the series or the row gives. Empty if none does."""
+        proposal, is_watched = self._proposals[place], self._chosen[place] in self._watched
+        own = proposal.priced_in.code if is_watched else self._table.positions[place].currency
+        return self._codes.get(place) or own
+
+    def _is_unnamed(self, place: int) -> bool:
+        """Whether nothing says what it is in. A symbol such as VOD.L is settled once its prices are there."""
+        waits = self._chosen[place] == NO_SERIES and exchange_currency(self._proposals[place].holding.name)
+        return not (self._named(place) or self._rivals(place) or waits)
+
+    def _code(self, place: int) -> str:
+        return self.unnamed.code if self._is_unnamed(place) else self._named(place)
 
     def _holding(self, place: int) -> Holding:
         position, holding = self._table.positions[place], self._proposals[place].holding
-        holding = replace(holding, currency=self._named(place) or self.unnamed.code)
+        if self._chosen[place] not in self._watched:
+            holding = replace(holding, currency=self._code(place))
         if holding.amount and not (position.value_currency or position.currency):
             holding = replace(holding, amount_currency=self.unnamed.code)
         if self._chosen[place] == AS_CASH and not holding.cash:
@@ -143,12 +156,14 @@ class MatchingDialog(QDialog):
 
     def _match(self, place: int) -> Cell:
         proposal, chosen = self._proposals[place], self._chosen[place]
-        stated, code = self._table.positions[place].currency, proposal.holding.currency
+        stated, code = self._table.positions[place].currency, proposal.priced_in.code
         if chosen == NO_SERIES:
             near = " or ".join(proposal.candidates)
             return Cell(f"Is it {near}?" if near else "No series has its name", tone="warning")
         if chosen not in self._watched:
             return Cell()
+        if rivals := self._rivals(place):
+            return Cell(f"Is it in {' or '.join(rivals[:2])}?", tone="warning", tip=proposal.priced_in.doubt)
         if stated and whole_currency(stated)[0] != whole_currency(code)[0] and place not in self._codes:
             return Cell(f"Check the series: the row is in {stated}", tone="warning")
         if proposal.price_doubt:
@@ -169,8 +184,10 @@ class MatchingDialog(QDialog):
             read = f"{edits.shown_units(reading.units)} × {holding.name}"
         choices = {id: self._choices[id] for id in (AS_CASH, SKIP)} if is_cash else self._choices
         series = Cell(self._choices[chosen], chosen, choices, "warning" if chosen == NO_SERIES else "text")
-        code, tone = holding.currency, "text" if self._named(place) else "warning"
-        currency = Cell() if chosen == SKIP else Cell(code, code, currencies(), tone)
+        code, rivals = self._code(place), self._rivals(place)
+        tone = "warning" if rivals or self._is_unnamed(place) else "text"
+        shown = code or ("Choose" if rivals else "–")
+        currency = Cell() if chosen == SKIP else Cell(shown, code, currencies(rivals), tone)
         match = self._match(place) if is_first else Cell("Adds to a row above", tone="muted")
         return [line, Cell(reading.text), Cell(read), series, currency, match]
 
@@ -189,11 +206,13 @@ class MatchingDialog(QDialog):
             self.adding.setChecked(not again)
             self.adding.setAutoExclusive(True)
         twice = f"You hold {again} of them already, so choose below whether to add or replace." * is_open
-        unnamed = sum(not self._named(place) for place, chosen in enumerate(self._chosen) if chosen != SKIP)
+        unnamed = sum(self._is_unnamed(place) for place, chosen in enumerate(self._chosen) if chosen != SKIP)
         check = f"{unnamed} {'names' if unnamed == 1 else 'name'} no currency, so check the one below."
+        in_doubt = sum(bool(self._rivals(place)) for place in range(len(self._chosen)))
+        choose = f"Choose the currency of {in_doubt}, or be asked later." * bool(in_doubt)
         self._asking.setVisible(bool(unnamed))
         self.finding.setText(
-            sentence(f"Found {counted(taken, 'holding')}.", without, check * bool(unnamed), twice)
+            sentence(f"Found {counted(taken, 'holding')}.", without, check * bool(unnamed), choose, twice)
         )
         self.ok.setEnabled(bool(taken) and not is_open)
 
@@ -210,7 +229,7 @@ class MatchingDialog(QDialog):
             zip(self._table.positions, self._proposals, strict=True)
         ):
             if not position.currency and (
-                self.unnamed.code in CENTS or proposal.holding.currency in HUNDREDTHS
+                self.unnamed.code in CENTS or proposal.priced_in.code in HUNDREDTHS
             ):
                 self._propose(place, self._chosen[place])
         self._fill()
@@ -223,7 +242,7 @@ class MatchingDialog(QDialog):
             with suppress(InputError):  # The valuation says why the series cannot be used.
                 found = self._store.proposed_with(position, chosen if chosen > 0 else None, self.unnamed.code)
                 self._proposals[place] = replace(
-                    self._proposals[place], holding=found.holding, price_doubt=found.price_doubt
+                    found, how=self._proposals[place].how, candidates=self._proposals[place].candidates
                 )
 
     def _correct(self, at: int, part: int, value: Any) -> None:

@@ -1,6 +1,6 @@
 """The tabs of a portfolio's results."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from PySide6.QtCore import Signal
@@ -16,7 +16,7 @@ from engine.studies.portfolio import PortfolioResult, Priced
 from gui.charts.bars import LevelBars
 from gui.charts.time_chart import TimeChartView
 from gui.portfolio.tabs import ChartTab, CorrelationsTab, Tab, TablesTab
-from gui.portfolio.what_if import WhatIfTab
+from gui.portfolio.what_if import AskCurrency, WhatIfTab
 
 _NO_JOURNAL = "The journal is not at hand. It writes down this portfolio's ranges, and scores them later."
 
@@ -81,13 +81,16 @@ class PortfolioPages(QTabWidget):
             tab.wait(text)
 
     def offer(
-        self, watched: Sequence[tuple[int, str]], load: Callable[..., Priced], unnamed: Collection[int] = ()
+        self,
+        watched: Sequence[tuple[int, str]],
+        load: Callable[..., Priced],
+        question: AskCurrency = lambda _: None,
     ) -> None:
         """The series that What if may add, by id and name. `load` is called on a worker.
 
-        It takes an id and, for the series that are `unnamed`, the `currency` that the user has chosen.
+        It takes an id and, for the series that raise a `question`, the `currency` that the user has chosen.
         """
-        self.what_if.offer(watched, load, unnamed)
+        self.what_if.offer(watched, load, question)
 
     def shut_down(self) -> None:
         self.what_if.jobs.shut_down()

@@ -18,7 +18,8 @@ from engine.portfolio.owned import Owned
 from engine.presentation.formats import counted
 from engine.progress import Progress
 from engine.studies.sample import SAMPLE_PORTFOLIO
-from engine.watchlist.portfolios import Portfolios, Proposal
+from engine.watchlist.portfolios import Portfolios
+from engine.watchlist.proposals import Proposal
 from gui.portfolio import edits
 from gui.portfolio.importer import ask_how_to_read
 from gui.portfolio.matching import MatchingDialog
@@ -139,7 +140,7 @@ def _home_currency(found: _Reading, usual: str) -> str:
         [found.table.valued_in],
         [each.currency for each in positions],
         [each.currency for each in positions if each.cash],
-        [each.holding.currency for each in found.proposals if not each.holding.cash],
+        [each.priced_in.code or (*each.priced_in.rivals, "")[0] for each in found.proposals],
     ):
         if len(codes := {whole_currency(code)[0] for code in named if code}) == 1:
             return codes.pop()

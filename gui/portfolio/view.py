@@ -7,11 +7,11 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from engine.presentation.formats import counted
-from engine.presentation.portfolio_words import listed, short
 from engine.studies.portfolio import Priced
 from gui.portfolio import edits
 from gui.portfolio.choices import CurrencyMenu, series_choices
-from gui.portfolio.dialogs import CurrencyDialog, UnitsDialog
+from gui.portfolio.currency_dialog import CurrencyDialog, what_is_asked
+from gui.portfolio.dialogs import UnitsDialog
 from gui.portfolio.editor import HoldingsEditor
 from gui.portfolio.importer import HoldingsImporter
 from gui.portfolio.jumps import JumpsNotice
@@ -85,6 +85,7 @@ class PortfolioView(QWidget):
         if owned and self._shown_id != self._portfolios.shown_id:
             self.tabs.setCurrentWidget(self.tabs.risk if owned.holdings else self.editor)
             self.editor.start_afresh()
+            self.unnamed.say("")
         self._shown_id = self._portfolios.shown_id
         if owned:
             self.heading.setText(owned.name)
@@ -96,8 +97,9 @@ class PortfolioView(QWidget):
         owned, valuation = portfolios.owned, portfolios.valuation
         self.worth.setText("")
         self.editor.fill()
-        names = [short(name) for name in self._without_currency().values()]
-        self.unnamed.say(f"The prices of {listed(names)} name no currency." if names else "")
+        self.unnamed.setEnabled(bool(valuation))
+        if valuation:  # Until then the last words stay, so that the pages do not jump.
+            self.unnamed.say(what_is_asked(valuation.currency_questions))
         if not (owned and valuation):
             self.question.say("")
             self.tabs.show_waiting(_WORKING)
@@ -107,28 +109,24 @@ class PortfolioView(QWidget):
             lacking = len(valuation.request.left_out)
             without = f", without {counted(lacking, 'holding')}" if lacking else ""
             self.worth.setText(f"{result.joint.value:,.2f} {owned.currency}{without}")
-            load = partial(portfolios.store.priced, home=owned.currency)
-            unnamed = {each.id for each in portfolios.watched.values() if not each.currency}
-            self.tabs.offer(list(series_choices(portfolios.watched.values()).items()), load, unnamed)
+            watched = list(series_choices(portfolios.watched.values()).items())
+            self.tabs.offer(
+                watched, partial(portfolios.store.priced, home=owned.currency), portfolios.currency_question
+            )
             self.tabs.show_result(result, valuation.journal, portfolios.shown_id)
         else:
             self.tabs.show_waiting(
                 valuation.problem or (_NOTHING_VALUED if owned.holdings else _NOTHING_HELD)
             )
 
-    def _without_currency(self) -> dict[int, str]:
-        """The names of the held series that have none, by id."""
-        owned, watched = self._portfolios.owned, self._portfolios.watched
-        held = (watched.get(each.series_id or 0) for each in (owned.holdings if owned else ()))
-        return {each.id: each.name for each in held if each and not each.currency}
-
     def _ask_for_currency(self) -> None:
         def save() -> None:
             if owned := portfolios.owned:
-                portfolios.change("the currencies", owned, dict.fromkeys(series, dialog.currency.code))
+                portfolios.change("the currencies", owned, dialog.codes)
 
-        portfolios, series = self._portfolios, self._without_currency()
-        dialog = CurrencyDialog(self, list(series.values()), self.currency.code)
+        portfolios = self._portfolios
+        assert portfolios.valuation
+        dialog = CurrencyDialog(self, portfolios.valuation.currency_questions, self.currency.code)
         dialog.accepted.connect(save)
         ask(dialog)
 
@@ -141,5 +139,7 @@ class PortfolioView(QWidget):
 
     def _confirm(self, confirmed: list[Priced]) -> None:
         assert self._portfolios.owned
-        if self._portfolios.change("the what-if", edits.with_confirmed(self._portfolios.owned, confirmed)):
+        owned = edits.with_confirmed(self._portfolios.owned, confirmed)
+        codes = {each.series_id: each.currency for each in confirmed if each.series_id}
+        if self._portfolios.change("the what-if", owned, codes):
             self.noted.emit("The what-if's units are now your holdings. Undo takes them back.")

@@ -1,6 +1,6 @@
 """What if: other units are tried out beside those held. Nothing is saved until the user says so."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import numpy as np
@@ -17,8 +17,9 @@ from engine.presentation.portfolio_what_if import what_if
 from engine.presentation.sections import Section, Table
 from engine.studies.portfolio import PortfolioResult, Priced
 from engine.studies.what_if import Balance, Draft
+from engine.watchlist.questions import CurrencyQuestion
 from gui.charts.bars import LevelBars
-from gui.portfolio.dialogs import CurrencyDialog
+from gui.portfolio.currency_dialog import CurrencyDialog
 from gui.portfolio.tabs import Tab, figures_of
 from gui.portfolio.units_table import UNITS, WORTH, UnitsTable
 from gui.state.jobs import JobRunner, plain_message
@@ -29,6 +30,7 @@ from gui.widgets.layout import card, column, holder, row
 from gui.widgets.tables import TableTabs
 from gui.widgets.text import Banner, Text
 
+AskCurrency = Callable[[int], CurrencyQuestion | None]
 _RIGHT_WIDTH, _TABLES_HEIGHT = 440, 202
 _BALANCES: dict[Balance, tuple[str, str]] = {
     "weights": ("Equal weights", "The same money in each holding. Cash stays as it is."),
@@ -43,13 +45,13 @@ class WhatIfTab(Tab):
     _wanted: Draft
     """Ahead of `_shown` while the worker is busy, so that quick edits add up."""
     _load: Callable[..., Priced]
+    _question: AskCurrency
 
     def __init__(self) -> None:
         super().__init__()
         self.jobs = JobRunner(self, poll_ms=10)
         self.jobs.failed.connect(self._refuse)
         self._watched: Sequence[tuple[int, str]] = ()
-        self._unnamed: Collection[int] = ()
         self._id: int | None = None
         self._to_carry: Draft | None = None
         """What was being tried on an earlier result, until it has been worked out on the latest."""
@@ -117,9 +119,9 @@ class WhatIfTab(Tab):
         super().wait(text)
 
     def offer(
-        self, watched: Sequence[tuple[int, str]], load: Callable[..., Priced], unnamed: Collection[int]
+        self, watched: Sequence[tuple[int, str]], load: Callable[..., Priced], question: AskCurrency
     ) -> None:
-        self._watched, self._load, self._unnamed = watched, load, unnamed
+        self._watched, self._load, self._question = watched, load, question
         if self.section:
             self._list_watched()
 
@@ -163,12 +165,12 @@ class WhatIfTab(Tab):
             draft, load = self._wanted, partial(self._load, series_id, **currency)
             self._try(lambda: draft.adding(load()), partial(self.editor.edit, len(draft.holdings), WORTH))
 
-        if (series_id := self.adder.itemData(index)) not in self._unnamed:
+        if not (question := self._question(series_id := self.adder.itemData(index))):
             add()
             return
-        dialog = CurrencyDialog(self, [dict(self._watched)[series_id]], self._wanted.result.request.currency)
+        dialog = CurrencyDialog(self, [question], self._wanted.result.request.currency)
         self.adder.setCurrentIndex(-1)
-        dialog.accepted.connect(lambda: add(currency=dialog.currency.code))
+        dialog.accepted.connect(lambda: add(currency=dialog.codes[series_id]))
         ask(dialog)
 
     def _refuse(self, error: BaseException) -> None:

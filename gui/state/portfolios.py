@@ -14,7 +14,8 @@ from engine.presentation.sections import Section
 from engine.progress import Progress
 from engine.storage.database import StorageError
 from engine.storage.workspace import ChangedElsewhere, Workspace
-from engine.watchlist.portfolios import ListedPortfolio, Portfolios, StoredPortfolio, UnitQuestion, Watched
+from engine.watchlist.portfolios import ListedPortfolio, Portfolios, StoredPortfolio, Watched
+from engine.watchlist.questions import CurrencyQuestion, UnitQuestion
 from engine.watchlist.taking_back import TakeBack
 from gui.state.jobs import JobRunner
 from gui.state.session import Session
@@ -31,6 +32,7 @@ class Valuation:
 
     request: "PortfolioRequest"
     questions: list[UnitQuestion]
+    currency_questions: list[CurrencyQuestion]
     result: "PortfolioResult | None" = None
     journal: Section | None = None
     problem: str = ""
@@ -165,6 +167,15 @@ class PortfolioSession(QObject):
         self._attempt(lambda: found.extend(self.store.first_release_holdings()))
         return tuple(found)
 
+    def currency_question(self, series_id: int) -> CurrencyQuestion | None:
+        """What must be asked before a watched series can be held. It may read that one series."""
+        series = self.watched.get(series_id)
+        found: list[CurrencyQuestion] = []
+        if self.owned and series and not series.currency:
+            holding, home = Holding(series.name, series_id=series_id), self.owned.currency
+            self._attempt(lambda: found.extend(self.store.currency_questions([holding], home)))
+        return next(iter(found), None)
+
     def remove(self) -> None:
         id = self.shown_id
         assert id
@@ -190,7 +201,7 @@ class PortfolioSession(QObject):
         Series get their `currencies`, and the `pairs` of a name and a series are remembered.
         """
         assert self._stored and self.owned
-        id, had = self._stored.id, {each.id: each.currency for each in self.watched.values()}
+        id, had = self._stored.id, {each.id: each.currency * each.is_fixed for each in self.watched.values()}
         currencies = {
             series: code for series, code in (currencies or {}).items() if had.get(series, code) != code
         }
@@ -279,8 +290,8 @@ class PortfolioSession(QObject):
             store = self.store
             self.listing, self._removed = store.listing(), store.last_removed()
             if self.shown_id in [each.id for each in self.listing]:
-                self.watched = {each.id: each for each in store.watched()}
                 self._stored = store.load(self.shown_id or 0)
+                self.watched = {each.id: each for each in store.watched(self._stored.owned.currency)}
             else:
                 self._stored = None
         except StorageError as unreadable:
@@ -289,7 +300,8 @@ class PortfolioSession(QObject):
         if change := self.unsaved.get(self.shown_id or 0):
             self._stored, self.owned = change.stored, change.owned
             for id in change.currencies.keys() & self.watched.keys():
-                self.watched[id] = replace(self.watched[id], currency=change.currencies[id])
+                code = change.currencies[id]
+                self.watched[id] = replace(self.watched[id], currency=code, is_fixed=bool(code))
         self.shown_id = self._stored.id if self._stored else None
         return error
 
@@ -326,16 +338,18 @@ def value_portfolio(store: Portfolios, id: int, progress: Progress) -> Valuation
     from engine.studies.portfolio import study_portfolio  # Slow to load.
 
     request, questions = store.request(id), store.unit_questions(id)
+    owned = store.load(id).owned
+    valuation = Valuation(request, questions, store.currency_questions(owned.holdings, owned.currency))
     if not request.holdings:
-        return Valuation(request, questions)
+        return valuation
     progress.report(0.3, "Working out the joint risk")
     try:
         result = study_portfolio(request)
     except InputError as error:
-        return Valuation(request, questions, problem=str(error))
+        return replace(valuation, problem=str(error))
     progress.report(0.9, "Writing the journal")
     try:
         journal = store.journal(id, result)
     except StorageError as error:
         journal = Section("journal", "Journal", str(error))
-    return Valuation(request, questions, result, journal)
+    return replace(valuation, result=result, journal=journal)

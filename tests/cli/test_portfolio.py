@@ -228,6 +228,11 @@ def test_real_brokers(siftcast, real_data):
     assert result["value"] == pytest.approx(840.1 + 15 * 125.674 / 0.9954)
 
 
+def test_no_size_of_bar_is_offered(siftcast):
+    shown = siftcast("portfolio", "-h").stdout
+    assert "--dated-by" in shown and "--bars" not in shown and "--week-close" not in shown
+
+
 def test_a_price_files_own_currency_counts_for_more_than_the_tables(siftcast, held, folder, in_euros):
     (folder / "alpha.csv").write_text("Currency: USD\n" + (folder / "alpha.csv").read_text())
     assert column(siftcast.json(*held("alpha,10,,EUR"), *in_euros), "currency") == ["USD"]
@@ -243,6 +248,43 @@ def test_price_files_in_two_currencies_are_never_added_as_they_are(siftcast, hel
     assert "are in EUR and USD" in siftcast.refusal(*held("alpha,10", "beta,5", header="name,units"))
 
 
-def test_no_size_of_bar_is_offered(siftcast):
-    shown = siftcast("portfolio", "-h").stdout
-    assert "--dated-by" in shown and "--bars" not in shown and "--week-close" not in shown
+@pytest.fixture
+def listed_abroad(folder):
+    for name, close in (
+        ("VOD.L", A),
+        ("VUSA.L", B),
+        ("SAP.DE", B),
+        ("7203.T", A),
+        ("6758.T", B),
+        ("BTC-USD", A),
+    ):
+        write(folder / f"{name}.csv", Close=close)
+
+
+def test_london_prices_are_asked_about_and_answered_for_each_or_for_all(siftcast, held, listed_abroad):
+    arguments = held("VOD.L,100,,GBP", "VUSA.L,10,,GBP")
+    question = siftcast.refusal(*arguments)
+    assert "VOD.L=GBX" in question and "in doubt: VUSA.L" in question and "--priced-in" in question
+    assert "VUSA.L closed" in siftcast.refusal(*arguments, "--priced-in", "vod.l=GBp")
+    result = siftcast.json(*arguments, "--priced-in", "GBX", "--priced-in", "VUSA.L=GBP")
+    assert column(result, "value") == pytest.approx([A[-1], 10 * B[-1]])
+    assert '"BP"' in siftcast.refusal(*arguments, "--priced-in", "BP=GBX")
+    assert "not a currency code" in siftcast.refusal(*arguments, "--priced-in", "VOD.L=pence")
+
+
+def test_the_tables_values_tell_pence_from_pounds(siftcast, held, listed_abroad):
+    result = siftcast.json(*held(f"VOD.L,100,{A[-1]:.2f},GBP", f"VUSA.L,10,{10 * B[-1]:.2f},GBP"))
+    assert column(result, "currency") == ["GBX", "GBP"]
+
+
+def test_a_symbols_exchange_is_never_counted_at_one_to_one(siftcast, held, listed_abroad, in_euros):
+    def table(*rows):
+        return held(*rows, header="name,units")
+
+    assert "SAP.DE (in EUR)" in siftcast.refusal(*table("SAP.DE,1", "alpha,1"), "--currency", "USD")
+    assert "nothing says what alpha is in" in siftcast.refusal(*table("SAP.DE,1", "alpha,1"))
+    assert "in EUR and JPY" in siftcast.refusal(*table("SAP.DE,1", "7203.T,1"))
+    assert siftcast.json(*table("7203.T,1", "6758.T,1", "Cash,5"))["currency"] == "JPY"
+    assert siftcast.json(*table("BTC-USD,1", "beta,1"))["value"] == pytest.approx(A[-1] + B[-1])
+    converted = siftcast.json(*table("BTC-USD,1", "SAP.DE,1"), *in_euros)
+    assert converted["value"] == pytest.approx(A[-1] / EURUSD[-1] + B[-1])

@@ -16,8 +16,9 @@ from engine.watchlist import quotes
 from engine.watchlist.portfolios import Portfolios
 from gui.importing.jumps_dialog import JumpsDialog
 from gui.importing.update_dialog import UpdateDialog
-from gui.portfolio import editor, edits, matching, units_table
-from gui.portfolio.dialogs import CurrencyDialog, NameDialog, UnitsDialog
+from gui.portfolio import currency_dialog, editor, edits, matching, units_table
+from gui.portfolio.currency_dialog import CurrencyDialog
+from gui.portfolio.dialogs import NameDialog, UnitsDialog
 from gui.portfolio.matching import MatchingDialog
 from gui.state.session import Session
 from tests.clock import set_clock
@@ -183,6 +184,62 @@ def test_prices_that_name_no_currency_are_left_out_until_the_user_gives_one(desk
     desk.dialog(window, CurrencyDialog).accept()
     desk.settle(window)
     assert (worth(window), view.unnamed.text()) == (pytest.approx(5 + 6 * CLOSE[-1], rel=1e-5), "")
+
+
+def in_london(desk, *names):
+    window = started(desk, "GBP")
+    for seed, name in enumerate(names):
+        close = random_walk(DAYS, seed + 7, 0, 0.01)
+        window.open([write_csv(desk.folder / f"{name}.csv", business_days(DAYS), close / close[-1] * 80)])
+        desk.settle(window)
+    return window, window.desk.view
+
+
+def test_pasted_london_holdings_are_asked_about_with_what_each_answer_makes(desk):
+    window, view = in_london(desk, "VOD.L", "VUSA.L", "BP.L")
+    view.importer.read("Symbol,Units,Currency\nVOD.L,1000,GBP\nVUSA.L,10,GBP\nBP.L,100,GBP")
+    dialog = desk.dialog(window, MatchingDialog)
+    assert dialog.grid.cells.rows[1][matching.MATCH].text == "Is it in GBX or GBP?"
+    dialog.grid.edited.emit(3, matching.CURRENCY, "GBX")
+    dialog.ok.click()
+    desk.settle(window)
+    assert view.worth.text() == "80.00 GBP, without 2 holdings"
+    assert view.editor.grid.cells.rows[0][editor.CURRENCY].text == "Choose"
+    view.unnamed.buttons[0].click()
+    dialog = desk.dialog(window, CurrencyDialog)
+    assert (dialog.ok.isEnabled(), dialog.grid.cells.rows[0][-1].text) == (
+        False,
+        "800.00 GBP or 80,000.00 GBP",
+    )
+    dialog.all.show_code("GBX")
+    dialog.all.activated.emit(0)
+    dialog.grid.edited.emit(1, currency_dialog.CURRENCY, "GBP")
+    dialog.ok.click()
+    desk.settle(window)
+    assert (view.worth.text(), view.unnamed.text()) == ("1,680.00 GBP", "")
+    desk.undo(window)
+    desk.settle(window)
+    assert view.worth.text() == "80.00 GBP, without 2 holdings"
+
+
+def test_a_london_series_is_typed_or_tried_only_with_its_currency(desk):
+    window, view = in_london(desk, "VOD.L", "VUSA.L")
+    add(desk, window, "VOD.L", "1000")
+    assert not held(window) and "Choose the currency" in view.editor.problem.text()
+    view.editor.currency.show_code("GBX")
+    view.editor.add.click()
+    desk.settle(window)
+    view.tabs.setCurrentWidget(tab := view.tabs.what_if)
+    tab.adder.activated.emit(tab.adder.findText("VUSA.L"))
+    dialog = desk.dialog(window, CurrencyDialog)
+    dialog.grid.edited.emit(0, currency_dialog.CURRENCY, "GBP")
+    dialog.ok.click()
+    desk.settle(window)
+    tab.editor.typed.emit(1, units_table.UNITS, "10")
+    desk.settle(window)
+    tab.save.click()
+    desk.settle(window)
+    assert view.worth.text() == "1,600.00 GBP"
 
 
 def test_every_table_of_a_drop_is_dealt_with_and_its_currency_is_accepted_once(desk):

@@ -11,12 +11,13 @@ from engine.errors import InputError
 from engine.market.labels import folded
 from engine.market.reading.choices import ImportChoices, NumberStyle
 from engine.market.reading.table import quote
-from engine.portfolio.currencies import CENTS, whole_currency
+from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import MOST_HOLDINGS, Holdings, Position, RowReading
 from engine.portfolio.positions.entries import Entry, read_entries
 from engine.portfolio.positions.fates import Line, row_fates
 from engine.portfolio.positions.figures import proven_styles, read_figures, split_figure
 from engine.portfolio.positions.grid import Grid, load_grid
+from engine.portfolio.positions.squaring import squared
 from engine.portfolio.positions.vocabulary import currencies_signed
 
 CASH = "Cash"
@@ -45,8 +46,16 @@ def read_holdings(source: Path | str, choices: ImportChoices = _AUTOMATIC, home:
             f"{grid.name} lists no holdings. Give a name or symbol and the units on each line, such as AAPL 50."
         )
     positions, places = _added_up(grid, held, entries, home)
+    units = {at: each.units for at, each in held.items() if each.units}
     rows = (
-        RowReading(line.entry.row.line, line.entry.row.text, fate, places.get(at), line.units, line.value)
+        RowReading(
+            line.entry.row.line,
+            line.entry.row.text,
+            fate,
+            places.get(at),
+            units.get(at, line.units),
+            line.value,
+        )
         for at, (line, fate) in enumerate(zip(lines, fates, strict=True))
     )
     return Holdings(
@@ -141,11 +150,10 @@ def _position(grid: Grid, line: Line, cash: bool, home: str) -> Position:
     currency, priced_in = code(entry.currency) or code(*price_signs), code(*price_signs, entry.currency)
     if priced_in and whole_currency(priced_in)[0] == currency:
         currency = priced_in
-    if line.units and line.price and line.value and 95 < line.units * line.price / line.value < 105:
-        currency = CENTS.get(currency, currency)  # The price is in pence, and the value in pounds.
     named_so = Position(entry.name, entry.symbol, entry.isin, currency=currency, stated_price=line.price)
     if line.units and not sign_in(entry.units):
-        return replace(named_so, units=line.units)
+        where = f"{quote(entry.labels[0])} on {grid.place(entry.row.line)}"
+        return squared(replace(named_so, units=line.units), line.value, code(*value_signs), home, where)
     counted_in = code(sign_in(entry.units), *value_signs, entry.currency) or whole_currency(currency)[0]
     return replace(named_so, value=line.units or line.value or 0, value_currency=counted_in)
 

@@ -260,3 +260,30 @@ def test_the_types_load_without_pandas_or_the_reader():
 def test_a_price_a_hundred_times_too_large_for_its_value_is_in_pence():
     text = "Symbol,Quantity,Price,Value,Currency\nVOD,100,72.5,72.50,GBP\nVUSA,10,80.5,805.00,GBP\n"
     assert [each.currency for each in read_holdings(text).positions] == ["GBX", "GBP"]
+
+
+@pytest.mark.parametrize(
+    ("row", "home", "units", "currency"),
+    [
+        ("1000,72.5,£725.00,", "", 1000, "GBX"),
+        ("1000,72.5,725.00,", "GBP", 1000, "GBX"),
+        ("10000,98.5,9850.00,USD", "", 100, "USD"),
+        ("10000,98.5,10020.00,", "EUR", 100, ""),
+        ("50000,21000,105000,JPY", "JPY", 5, "JPY"),
+        ("2,3.5,$700.00,", "USD", 200, ""),
+        ("100,2500,2480.00,JPY", "USD", 100, "JPY"),
+        ("100,2500,$2480.00,JPY", "JPY", 100, "JPY"),
+    ],
+)
+def test_units_times_price_make_the_rows_own_value(row, home, units, currency):
+    table = read_holdings(f"Symbol,Quantity,Price,Value,Currency\nX,{row}\n", home=home)
+    assert (table.positions[0].units, table.rows[1].units, table.positions[0].currency) == (
+        units,
+        units,
+        currency,
+    )
+
+
+def test_pence_cannot_be_told_from_per_cent_without_a_currency():
+    with pytest.raises(InputError, match="100 times its value"):
+        read_holdings("Symbol,Quantity,Price,Value\nX,1000,72.5,725.00\n")

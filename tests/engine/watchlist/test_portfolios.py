@@ -9,17 +9,13 @@ from dataclasses import replace
 import pytest
 
 from engine.errors import InputError
-from engine.market.series import Origin
 from engine.portfolio.holdings import Holdings, Position
 from engine.portfolio.owned import Holding, Owned
-from engine.portfolio.quoting import rate_pair, stated_currency, usual_currency
-from engine.portfolio.stated import quoted_in
 from engine.storage import recovery
 from engine.storage.database import UNDOABLE_REMOVALS, Damaged
 from engine.storage.workspace import ChangedElsewhere, Workspace
 from engine.studies.portfolio import study_portfolio
 from engine.watchlist.portfolios import ListedPortfolio
-from engine.watchlist.quotes import WorkspaceQuotes
 from engine.watchlist.taking_back import TakeBack
 from tests.engine.watchlist.holding import DAYS, WALK, Desk, download
 from tests.workspaces import fixture_copy
@@ -126,56 +122,6 @@ def test_a_price_file_is_no_table_of_rates(desk, tmp_path):
         desk.add_rates(path)
 
 
-@pytest.mark.parametrize(
-    ("name", "symbol", "title", "currency", "is_rate"),
-    [
-        ("Acme", "", "Close", "", False),
-        ("Acme", "", "Close (GBp)", "GBX", False),
-        ("Acme", "", "Kurs in €", "EUR", False),
-        ("gold", "", "USD", "USD", False),
-        ("AMD", "AMD", "AMD", "", False),
-        ("BTC-USD", "", "Close", "USD", False),
-        ("prices", "ETHUSDT", "Close", "USD", False),
-        ("EURJPY=X", "", "Close", "JPY", True),
-        ("eurofxref-hist", "", "CHF", "CHF", True),
-        ("7203.T", "", "Close", "JPY", False),
-        ("VOD.L (1)", "", "Close", "GBX", False),
-        ("BRK.B", "", "Close", "", False),
-        ("J.P. Morgan", "", "Close", "", False),
-        ("A.T. Cross", "", "Close", "", False),
-    ],
-)
-def test_what_a_file_says_of_its_currency(name, symbol, title, currency, is_rate):
-    origin = Origin(f"{name}.csv", symbol, {"close": title})
-    assert (stated_currency(name, origin) or usual_currency(name, origin)) == currency
-    assert bool(rate_pair(name, origin)) == is_rate
-
-
-@pytest.mark.parametrize(
-    ("name", "title", "offered", "currency"),
-    [
-        ("Acme", "Close", "EUR", "EUR"),
-        ("Acme", "Close (USD)", "EUR", "USD"),
-        ("CSPX.L", "Close", "USD", "USD"),
-        ("VOD.L", "Close", "GBP", "GBX"),
-    ],
-)
-def test_a_holdings_currency_counts_for_less_than_the_files_word(desk, name, title, offered, currency):
-    desk.hold(Holding(name, 1, desk.watch(download(WALK[:300], name, title=title)), currency=offered))
-    assert desk.watched()[0].currency == currency
-
-
-@pytest.mark.parametrize(
-    ("name", "price", "currency"), [("Acme", PRICE / 100, "GBX"), ("VUSA.L", PRICE, "GBP")]
-)
-def test_a_tables_price_tells_pence_from_pounds_in_a_series_opened_later(desk, name, price, currency):
-    id = desk.hold(Holding(name, 10, currency="GBP", stated_price=price), home="GBP").id
-    series = desk.watch(download(WALK[:300], name))
-    assert (desk.worth(id), desk.watched()[0].currency) == (pytest.approx(10 * price), currency)
-    desk.set_currencies({series: ""})
-    assert desk.watched()[0].currency == ("GBX" if name == "VUSA.L" else "")
-
-
 def test_a_removed_series_is_named_as_left_out_and_comes_back(desk):
     namesake, series = desk.watch(download(WALK[300:600])), desk.watch(ACME)
     id = desk.hold(Holding("Acme", 10, series, currency="USD"), Holding("Cash", 5, cash=True)).id
@@ -206,7 +152,8 @@ def test_a_table_is_paired_by_name_and_by_remembered_corrections(desk):
     )
     table = Holdings("broker.csv", positions, (), {})
     in_pence, missing, cash = desk.proposed(table, "USD")
-    assert in_pence.holding == Holding("ACME", 3, acme, False, "GBX", 0, "", ("Acme plc",), PRICE / 100)
+    assert in_pence.holding == Holding("ACME", 3, acme, False, "GBP", 0, "", ("Acme plc",), PRICE / 100)
+    assert in_pence.priced_in.code == "GBX"
     assert (missing.how, missing.candidates, missing.holding.series_id) == ("missing", ("nse_TCS",), None)
     assert (cash.how, cash.holding) == ("cash", Holding("Cash", 7, cash=True, currency="EUR"))
     desk.remember("tcs", tcs)
@@ -263,31 +210,6 @@ def test_the_service_loads_nothing_slow():
     subprocess.run([sys.executable, "-c", code], check=True)
 
 
-@pytest.mark.parametrize(
-    ("in_file", "in_table", "price", "code"),
-    [
-        ("", "GBP", 1.0, "GBX"),
-        ("", "GBP", 2.5, "GBX"),
-        ("", "GBP", 10, "GBP"),
-        ("", "GBX", 10_000, "GBP"),
-        ("", "GBX", 90, "GBX"),
-        ("", "", 1.0, "GBX"),
-        ("", "", 100, ""),
-        ("", "USD", 1.0, "USD"),
-        ("GBP", "GBP", 1.0, "GBX"),
-        ("GBX", "GBP", 100, "GBX"),
-        ("USD", "GBP", 1.0, "USD"),
-    ],
-)
-def test_one_rule_tells_pence_from_pounds(in_file, in_table, price, code):
-    assert quoted_in(in_file, in_table, "GBP", price, close=100) == code
-
-
-def test_a_currency_that_the_file_states_is_kept_with_the_series(desk):
-    desk.watch(replace(ACME, origin=replace(ACME.origin, currency="€")))
-    assert Desk(Workspace.open(desk.workspace.path)).watched()[0].currency == "EUR"
-
-
 def test_a_quick_save_reads_no_prices_and_an_edit_reads_only_what_changed(desk, monkeypatch):
     ids = [desk.watch(download(WALK[:300], name, title="USD")) for name in "AB"]
     read, load = [], Workspace.load
@@ -301,12 +223,6 @@ def test_a_quick_save_reads_no_prices_and_an_edit_reads_only_what_changed(desk, 
         stored, replace(stored.owned, holdings=(Holding("A", 3, ids[0]), stored.owned.holdings[1])), True
     )
     assert (desk.worth(stored.id), read) == (pytest.approx(3 * PRICE + WALK[319]), ids[1:])
-
-
-@pytest.mark.parametrize(("home", "currency"), [("USD", "USD"), ("EUR", "USD"), ("CAD", "")])
-def test_a_bare_dollar_sign_is_not_taken_for_usd_where_it_could_be_ones_own(desk, home, currency):
-    id = desk.watch(replace(ACME, origin=replace(ACME.origin, currency="$")))
-    assert WorkspaceQuotes(desk.workspace).currency_if_held(id, "", 0, home) == currency
 
 
 def test_taking_back_many_series_deletes_none_that_was_removed_before(desk):

@@ -5,7 +5,7 @@ import pytest
 from engine.market.origin_evidence import joint_origin
 from engine.market.reading.contents import read_contents
 from engine.market.series import Origin
-from engine.portfolio.quoting import signed_currency, stated_currency, written_currency
+from engine.portfolio.quoting import signed_currencies, stated_currency, written_currency
 
 
 def table(above="", header="Date,Close", row="{day},{close}"):
@@ -52,5 +52,5 @@ def test_each_series_of_a_file_has_its_own():
 
 def test_a_bare_dollar_is_only_a_guess_and_a_silent_update_erases_nothing():
     origin = read_contents(table(row="{day},${close}")).series[0].origin
-    assert (written_currency(origin), signed_currency(origin, "EUR")) == ("", "USD")
+    assert (written_currency(origin), signed_currencies(origin)[0]) == ("", "USD")
     assert joint_origin(Origin("new.csv"), Origin("old.csv", currency="CHF")).currency == "CHF"

@@ -1,0 +1,34 @@
+"""Squaring a row's units and price with its own value, which shows pence and prices that are not for one unit."""
+
+from dataclasses import replace
+
+from engine.errors import InputError
+from engine.portfolio.currencies import CENTS, HUNDREDTHS
+from engine.portfolio.holdings import Position
+
+# A bond's price is for 100 of its face value, and a Japanese fund's for 10,000 units. An option is for 100 shares.
+_UNITS_IN_A_PRICE = (100, 10_000, 0.01)
+# A bond's value may include its accrued interest.
+_SLACK = 0.06
+
+
+def squared(position: Position, value: float | None, valued_in: str, home: str, where: str) -> Position:
+    """So that its units times its price make its value. `valued_in` is empty where the value names no currency."""
+    code = position.currency or valued_in or home
+    # A value that names no currency may be in the home one, at a rate of about 100.
+    is_comparable = valued_in == code or (not valued_in and (code == home or code in CENTS or not home))
+    if not value or value < 0 or code in HUNDREDTHS or not is_comparable:
+        return position
+    if not position.stated_price:
+        return replace(position, stated_price=value / position.units) if code in CENTS else position
+    ratio = position.units * position.stated_price / value
+    per = next((each for each in _UNITS_IN_A_PRICE if abs(ratio / each - 1) < _SLACK), None)
+    if per == 100 and code in CENTS:
+        return replace(position, currency=CENTS[code])
+    if per == 100 and not code:
+        raise InputError(
+            f"The units times the price of {where} are 100 times its value. The price could be in pence, or a "
+            "bond's per cent. Say which currency the values are in.",
+            "--currency CODE",
+        )
+    return replace(position, units=position.units / per) if per and code not in CENTS else position
