@@ -10,10 +10,11 @@ from engine.portfolio.quoting import exchange_currency, signed_currencies, state
 
 # The table and the prices may be months apart. Pence are a hundred times pounds, so more drift cannot hide them.
 _USUAL_DRIFT, _LARGEST_DRIFT = 1.9, 3
+_COINS = {"GBX": "pence", "GBP": "pounds", "ZAC": "cents", "ZAR": "rand", "ILA": "agorot", "ILS": "shekels"}
 _HUNDREDTHS_DOUBT = {
-    "GBP": "London quotes shares in pence (GBX), often written as GBP, but many funds in pounds or dollars.",
-    "ZAR": "Johannesburg's prices come in cents or in rand, and ZAR is written for both.",
-    "ILS": "Tel Aviv's prices come in agorot or in shekels, and ILS is written for both.",
+    "GBP": "London quotes shares in pence, even where a file says GBP, but many funds in pounds or dollars.",
+    "ZAR": "Johannesburg's prices come in either, and ZAR is written for both.",
+    "ILS": "Tel Aviv's prices come in either, and ILS is written for both.",
 }
 
 
@@ -91,9 +92,15 @@ def _whole_or_hundredths(
     return PriceCurrency("", (cents, whole, *others), _HUNDREDTHS_DOUBT[whole])
 
 
+def either(rivals: tuple[str, ...]) -> str:
+    """The two likeliest, such as "pence (GBX) or pounds (GBP)"."""
+    is_same_money = len({whole_currency(code)[0] for code in rivals[:2]}) == 1
+    return " or ".join(f"{_COINS[code]} ({code})" if is_same_money else code for code in rivals[:2])
+
+
 def lack_of_currency(rivals: tuple[str, ...]) -> str:
     """The end of a sentence that starts with "Its prices"."""
-    return f"could be in {' or '.join(rivals[:2])}" if rivals else "name no currency"
+    return f"could be in {either(rivals)}" if rivals else "name no currency"
 
 
 def price_doubt(stated_price: float, in_table: str, currency: str, series: PriceSeries) -> Finding | None:

@@ -73,6 +73,10 @@ def risk(result: PortfolioResult, today: date) -> Section:
     if not moves(joint):
         worth = cash(joint.value, result.request.currency, joint.value)
         finding = f"Your {worth} is all in cash or at prices that never move, so no market can change it."
+        if result.request.left_out:
+            finding = (
+                f"There is no risk to show yet. The {worth} that can be valued is in cash or at fixed prices."
+            )
         return Section("risk", "Risk", finding, warning=stale_warning(joint))
     details = {name: _at_horizon(result, each) for name, each in joint.risk.horizons.items()}
     leading = details[horizons.first_shown(joint.risk)]

@@ -9,7 +9,7 @@ from engine.market.names import escaped
 from engine.market.series import Finding, PriceSeries
 from engine.portfolio.currencies import HUNDREDTHS, currency_code, whole_currency
 from engine.portfolio.holdings import Holdings, Position
-from engine.portfolio.price_currency import Claim, PriceCurrency, price_currency, price_doubt
+from engine.portfolio.price_currency import Claim, PriceCurrency, either, price_currency, price_doubt
 
 _OPTION = "--priced-in NAME=CODE"
 _MOST_NAMED = 8
@@ -113,7 +113,7 @@ def _question(in_doubt: Sequence[tuple[Position, PriceSeries, PriceCurrency]]) -
         else ""
     )
     return InputError(
-        f"{series.name} closed at {series.quoted_close[-1]:,.6g}, which could be {' or '.join(first.rivals[:2])}. "
+        f"{series.name} closed at {series.quoted_close[-1]:,.6g}, which could be {either(first.rivals)}. "
         f"{first.doubt} Say which, as in {position.title}={first.rivals[0]}.{also}",
         _OPTION,
     )

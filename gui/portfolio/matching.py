@@ -11,6 +11,7 @@ from engine.errors import InputError
 from engine.portfolio.currencies import CENTS, HUNDREDTHS, whole_currency
 from engine.portfolio.holdings import Holdings, RowReading
 from engine.portfolio.owned import Holding, Owned
+from engine.portfolio.price_currency import either
 from engine.portfolio.quoting import exchange_currency
 from engine.presentation.formats import counted, sentence
 from engine.presentation.sections import Column
@@ -70,7 +71,7 @@ class MatchingDialog(QDialog):
         """The user's own currencies, by position."""
         self._choices = {NO_SERIES: "No prices yet", AS_CASH: "Cash", SKIP: "Skip it"}
         self._choices |= series_choices(self._watched.values())
-        self.finding, self.grid = Text(role="finding"), EditGrid("Rows", (48, 0, 210, 170, 90, 230))
+        self.finding, self.grid = Text(role="finding"), EditGrid("Rows", (48, 0, 210, 170, 90, 250))
         self.adding = QRadioButton("Add to the holdings")
         self.replacing = QRadioButton(f"Replace the {counted(len(owned.holdings), 'holding')} there now")
         self._held = {edits.identity(each, self._home) for each in owned.holdings if not each.cash}
@@ -163,7 +164,7 @@ class MatchingDialog(QDialog):
         if chosen not in self._watched:
             return Cell()
         if rivals := self._rivals(place):
-            return Cell(f"Is it in {' or '.join(rivals[:2])}?", tone="warning", tip=proposal.priced_in.doubt)
+            return Cell(f"In {either(rivals)}?", tone="warning", tip=proposal.priced_in.doubt)
         if stated and whole_currency(stated)[0] != whole_currency(code)[0] and place not in self._codes:
             return Cell(f"Check the series: the row is in {stated}", tone="warning")
         if proposal.price_doubt:

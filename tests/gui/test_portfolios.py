@@ -199,7 +199,7 @@ def test_pasted_london_holdings_are_asked_about_with_what_each_answer_makes(desk
     window, view = in_london(desk, "VOD.L", "VUSA.L", "BP.L")
     view.importer.read("Symbol,Units,Currency\nVOD.L,1000,GBP\nVUSA.L,10,GBP\nBP.L,100,GBP")
     dialog = desk.dialog(window, MatchingDialog)
-    assert dialog.grid.cells.rows[1][matching.MATCH].text == "Is it in GBX or GBP?"
+    assert dialog.grid.cells.rows[1][matching.MATCH].text == "In pence (GBX) or pounds (GBP)?"
     dialog.grid.edited.emit(3, matching.CURRENCY, "GBX")
     dialog.ok.click()
     desk.settle(window)

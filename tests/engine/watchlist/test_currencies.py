@@ -65,7 +65,7 @@ def test_a_currency_in_doubt_is_left_out_until_it_is_chosen(desk, name, title, i
     series = desk.watch(download(WALK[:300], name, title=title))
     id = desk.hold(Holding("Mine", 10, series, currency=in_table), home="GBP").id
     request = desk.request(id)
-    assert not request.holdings and " or ".join(rivals) in request.left_out[0].reason
+    assert not request.holdings and all(code in request.left_out[0].reason for code in rivals)
     assert asked(desk, id) == [(rivals, 10, PRICE)]
     for code, worth in (("GBP", 10 * PRICE), ("GBX", PRICE / 10)):
         desk.set_currencies({series: code})
