@@ -28,10 +28,11 @@ from engine.studies.portfolio_files import OpenedPortfolio, PortfolioFiles, open
 _FATES = {
     "nothing held": "nothing held",
     "total": "a total, not counted",
+    "part": "part of another row, not counted",
     "note": "a note, not counted",
     "other table": "another table, not counted",
 }
-_ALWAYS_TOLD = ("jump", "hundredths", "other-price", "other-currency")
+_ALWAYS_TOLD = ("jump", "hundredths", "hundredfold", "other-price", "other-currency")
 
 
 def portfolio(

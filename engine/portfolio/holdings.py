@@ -5,7 +5,7 @@ from typing import Literal
 
 MOST_HOLDINGS = 500
 
-Fate = Literal["holding", "cash", "nothing held", "header", "total", "note", "other table"]
+Fate = Literal["holding", "cash", "nothing held", "header", "total", "part", "note", "other table"]
 
 
 @dataclass(frozen=True)

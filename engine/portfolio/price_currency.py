@@ -8,6 +8,8 @@ from engine.market.series import Finding, Origin, PriceSeries
 from engine.portfolio.currencies import CENTS, EURO, whole_currency
 from engine.portfolio.quoting import exchange_currency, signed_currencies, stated_currency, usual_currency
 
+HUNDREDFOLD = "hundredfold"
+"""The kind of finding that no drift or usual split explains, so that the holding is not valued unasked."""
 # The table and the prices may be months apart. Pence are a hundred times pounds, so more drift cannot hide them.
 _USUAL_DRIFT, _LARGEST_DRIFT = 1.9, 3
 _COINS = {"GBX": "pence", "GBP": "pounds", "ZAC": "cents", "ZAR": "rand", "ILA": "agorot", "ILS": "shekels"}
@@ -106,13 +108,17 @@ def lack_of_currency(rivals: tuple[str, ...]) -> str:
 def price_doubt(stated_price: float, in_table: str, currency: str, series: PriceSeries) -> Finding | None:
     """What is odd about a table's price in one currency, beside a series that is taken to be in another."""
     close, day = series.quoted_close[-1], day_of(series.times[-1])
-    both = f"The table's price is {stated_price:.6g}, and {series.name} closed at {close:.6g} on {day}"
+    both = f"The table values a unit at {stated_price:.6g}, and {series.name} closed at {close:.6g} on {day}"
     (stated, stated_size), (taken, size) = whole_currency(in_table), whole_currency(currency)
     if not stated_price or stated != taken:
         return None
     if _within(close / stated_price, _USUAL_DRIFT) and stated_size == 1:
         return None
-    if not _within(close * size / (stated_price * stated_size), _USUAL_DRIFT):
+    times = abs(close * size / (stated_price * stated_size))
+    if times and _within(max(times, 1 / times) / 100, _USUAL_DRIFT):
+        advice = "Check the series and its currency. A bond's units are its face value divided by 100"
+        return Finding(HUNDREDFOLD, None, f"{both}, so its worth would be out about 100 times. {advice}.")
+    if not _within(times, _USUAL_DRIFT):
         advice = "Check that it is the right series, in the same currency, and that no split lies between"
         return Finding("other-price", None, f"{both}. {advice}.")
     if in_table != currency:

@@ -9,7 +9,14 @@ from engine.market.names import escaped
 from engine.market.series import Finding, PriceSeries
 from engine.portfolio.currencies import HUNDREDTHS, currency_code, whole_currency
 from engine.portfolio.holdings import Holdings, Position
-from engine.portfolio.price_currency import Claim, PriceCurrency, either, price_currency, price_doubt
+from engine.portfolio.price_currency import (
+    HUNDREDFOLD,
+    Claim,
+    PriceCurrency,
+    either,
+    price_currency,
+    price_doubt,
+)
 
 _OPTION = "--priced-in NAME=CODE"
 _MOST_NAMED = 8
@@ -55,6 +62,8 @@ def settle_currencies(
         chosen = chosen or next((code for code in for_all if code in each.rivals), "")
         found[at] = each = PriceCurrency(chosen) if chosen else each
         if not each.rivals and (finding := _finding(position, own, each.code or home, home, bool(chosen))):
+            if finding.kind == HUNDREDFOLD and not chosen:
+                raise InputError(f"{position.title}: {finding.message}", _OPTION)
             findings.append((position.title, finding))
     if in_doubt := [(*priced[at], each) for at, each in found.items() if each.rivals]:
         raise _question(in_doubt)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal
 
+from engine.market.series import Finding
 from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import Position
 from engine.portfolio.matching import Match
@@ -22,7 +23,7 @@ class Proposal:
     """The names of the rivals or near misses."""
     priced_in: PriceCurrency = field(default_factory=PriceCurrency)
     """Its series' currency, if it has a series."""
-    price_doubt: str = ""
+    price_doubt: Finding | None = None
     """Why the table's price does not fit the series, if it does not."""
 
 
@@ -36,8 +37,8 @@ def proposal(position: Position, match: Match, home: str, quotes: WorkspaceQuote
             in_table = position.currency or whole_currency(priced_in.code)[0]
             taken = priced_in.code
             doubt = price_doubt(holding.stated_price, in_table, taken, quotes.bars(match.series).rows)
-    message = doubt.message if doubt and doubt.kind == "other-price" else ""
-    return Proposal(holding, match.how, match.candidates, priced_in, message)
+    doubt = doubt if doubt and doubt.kind != "hundredths" else None
+    return Proposal(holding, match.how, match.candidates, priced_in, doubt)
 
 
 def _holding(position: Position, id: int | None, home: str) -> Holding:

@@ -11,7 +11,7 @@ from engine.errors import InputError
 from engine.portfolio.currencies import CENTS, HUNDREDTHS, whole_currency
 from engine.portfolio.holdings import Holdings, RowReading
 from engine.portfolio.owned import Holding, Owned
-from engine.portfolio.price_currency import either
+from engine.portfolio.price_currency import HUNDREDFOLD, either
 from engine.portfolio.quoting import exchange_currency
 from engine.presentation.formats import counted, sentence
 from engine.presentation.sections import Column
@@ -38,6 +38,7 @@ _FATES = {
     "nothing held": "Nothing held",
     "header": "Column names",
     "total": "A total, not a holding",
+    "part": "Part of another row",
     "note": "A note, not a holding",
     "other table": "Another table",
 }
@@ -45,6 +46,10 @@ _NOTE = (
     "Click a series or a currency to change it. A series that you choose is remembered for the next file. "
     "A holding without prices is kept, and joins the total once you open them."
 )
+
+
+def _is_far_out(proposal: Proposal) -> bool:
+    return bool(proposal.price_doubt and proposal.price_doubt.kind == HUNDREDFOLD)
 
 
 class MatchingDialog(QDialog):
@@ -66,7 +71,9 @@ class MatchingDialog(QDialog):
         self._proposed = [
             AS_CASH if each.holding.cash else each.holding.series_id or NO_SERIES for each in proposals
         ]
-        self._chosen = list(self._proposed)
+        self._chosen = [
+            SKIP if _is_far_out(each) else id for each, id in zip(proposals, self._proposed, strict=True)
+        ]
         self._codes: dict[int, str] = {}
         """The user's own currencies, by position."""
         self._choices = {NO_SERIES: "No prices yet", AS_CASH: "Cash", SKIP: "Skip it"}
@@ -161,6 +168,8 @@ class MatchingDialog(QDialog):
         if chosen == NO_SERIES:
             near = " or ".join(proposal.candidates)
             return Cell(f"Is it {near}?" if near else "No series has its name", tone="warning")
+        if chosen == SKIP and proposal.price_doubt and _is_far_out(proposal):
+            return Cell("Its price is out about 100 times", tone="warning", tip=proposal.price_doubt.message)
         if chosen not in self._watched:
             return Cell()
         if rivals := self._rivals(place):
@@ -168,7 +177,9 @@ class MatchingDialog(QDialog):
         if stated and whole_currency(stated)[0] != whole_currency(code)[0] and place not in self._codes:
             return Cell(f"Check the series: the row is in {stated}", tone="warning")
         if proposal.price_doubt:
-            return Cell("Check the series: its price differs", tone="warning", tip=proposal.price_doubt)
+            return Cell(
+                "Check the series: its price differs", tone="warning", tip=proposal.price_doubt.message
+            )
         if chosen != self._proposed[place]:
             return Cell("Your choice")
         return Cell("As you chose before" if proposal.how == "chosen" else "By its name")
@@ -211,6 +222,8 @@ class MatchingDialog(QDialog):
         check = f"{unnamed} {'names' if unnamed == 1 else 'name'} no currency, so check the one below."
         in_doubt = sum(bool(self._rivals(place)) for place in range(len(self._chosen)))
         choose = f"Choose the currency of {in_doubt}, or be asked later." * bool(in_doubt)
+        skipped = self._chosen.count(SKIP)
+        without = sentence(without, f"{skipped} {'is' if skipped == 1 else 'are'} skipped." * bool(skipped))
         self._asking.setVisible(bool(unnamed))
         self.finding.setText(
             sentence(f"Found {counted(taken, 'holding')}.", without, check * bool(unnamed), choose, twice)

@@ -288,3 +288,9 @@ def test_a_symbols_exchange_is_never_counted_at_one_to_one(siftcast, held, liste
     assert siftcast.json(*table("BTC-USD,1", "beta,1"))["value"] == pytest.approx(A[-1] + B[-1])
     converted = siftcast.json(*table("BTC-USD,1", "SAP.DE,1"), *in_euros)
     assert converted["value"] == pytest.approx(A[-1] / EURUSD[-1] + B[-1])
+
+
+def test_a_worth_a_hundred_times_the_tables_own_is_refused(siftcast, held):
+    arguments = held(f"alpha,10000,{100 * A[-1]:.2f},USD")
+    assert "out about 100 times" in siftcast.refusal(*arguments)
+    assert column(siftcast.json(*arguments, "--priced-in", "alpha=USD"), "units") == [10_000]

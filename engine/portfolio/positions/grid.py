@@ -42,7 +42,13 @@ class Row:
 
     @property
     def text(self) -> str:
-        return escaped("  ".join(filter(None, self.cells)).replace(TYPED_NUMBER, ""))[:300]
+        return escaped("  ".join(filter(None, self.cells)).replace(TYPED_NUMBER, "").replace("\t", "  "))[
+            :300
+        ]
+
+    def cell(self, column: int | None) -> str:
+        """Empty where the row has no such column."""
+        return self.cells[column] if column is not None and 0 <= column < len(self.cells) else ""
 
 
 @dataclass(frozen=True)
@@ -60,7 +66,7 @@ class Grid:
 
 def header_roles(cells: Sequence[str]) -> set[str]:
     """The roles that a row names, if it is a header: it names two, and has no cell that is a plain number."""
-    roles = {heading(cell).role for cell in cells} - {""}
+    roles = {heading(cell).role for cell in cells} - {"", "date", "action"}
     if len(roles) < 2 and not (roles & set(SIZING) and len(cells) > 1):
         return set()
     return set() if any(re.fullmatch(r"\W*\d[\d\W]*", cell) for cell in cells) else roles
@@ -109,8 +115,9 @@ def _sheet_grid(name: str, sheets: dict[str, list[tuple[int, Sequence[str]]]]) -
     filled = {title: [_tidy(*row) for row in rows] for title, rows in sheets.items() if rows}
 
     def lists_holdings(rows: Sequence[Row]) -> bool:
-        headers = filter(None, (header_roles(row.cells) for row in rows[:_HEAD_ROWS]))
-        return any(roles & set(SIZING) and "trade" not in roles for roles in headers)
+        headers = [row.cells for row in rows[:_HEAD_ROWS] if header_roles(row.cells) & set(SIZING)]
+        roles = ({heading(cell).role for cell in cells} for cells in headers)
+        return any("trade" not in each and not each >= {"action", "date"} for each in roles)
 
     titles = [title for title, rows in filled.items() if lists_holdings(rows)] or list(filled)
     if not titles:

@@ -13,12 +13,13 @@ from engine.market.reading.choices import ImportChoices, NumberStyle
 from engine.market.reading.table import quote
 from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import MOST_HOLDINGS, Holdings, Position, RowReading
-from engine.portfolio.positions.entries import Entry, read_entries
-from engine.portfolio.positions.fates import Line, row_fates
+from engine.portfolio.positions.entries import Entry, Line, read_entries
+from engine.portfolio.positions.fates import row_fates
 from engine.portfolio.positions.figures import proven_styles, read_figures, split_figure
 from engine.portfolio.positions.grid import Grid, load_grid
 from engine.portfolio.positions.squaring import squared
-from engine.portfolio.positions.vocabulary import currencies_signed
+from engine.portfolio.positions.stray_cash import stray_cash
+from engine.portfolio.positions.vocabulary import currencies_signed, is_one_of, mentions
 
 CASH = "Cash"
 
@@ -36,6 +37,10 @@ def read_holdings(source: Path | str, choices: ImportChoices = _AUTOMATIC, home:
     entries, columns = read_entries(grid)
     lines = _with_numbers(grid, entries, choices.number_style)
     fates = row_fates(grid, lines)
+    if stray := stray_cash(entries, fates):
+        entries = [stray.get(at, each) for at, each in enumerate(entries)]
+        lines = _with_numbers(grid, entries, choices.number_style)
+        fates = ["cash" if at in stray else fate for at, fate in enumerate(fates)]
     held = {
         at: _position(grid, line, fate == "cash", home)
         for at, (line, fate) in enumerate(zip(lines, fates, strict=True))
@@ -101,7 +106,14 @@ def _with_numbers(grid: Grid, entries: Sequence[Entry], chosen: NumberStyle | No
         for entry, count, value in zip(entries, units, values, strict=True)
     ]
     read_figures(needed, chosen, lambda figure: None, place)
-    prices = read_figures([entry.price for entry in entries], chosen, of_units, None)
+    prices = read_figures([entry.price.rstrip(" %") for entry in entries], chosen, of_units, None)
+    more = iter(
+        read_figures([cell for entry in entries for cell in entry.more_units], chosen, of_units, None)
+    )
+    for at, entry in enumerate(entries):
+        if pledged := sum(next(more) or 0 for _ in entry.more_units):
+            units[at] = (units[at] or 0) + pledged
+        values[at] = (value := values[at]) and value * entry.value_scale
     return list(map(Line, entries, units, values, prices))
 
 
@@ -140,18 +152,26 @@ def _position(grid: Grid, line: Line, cash: bool, home: str) -> Position:
         ]
         # "Cash (USD)" under "Value in EUR" is dollars, but its figure is euros.
         currency = code(entry.currency) or code(*named[-1:]) or code(sign_in(entry.units), *value_signs)
-        if line.units or line.value is None:
-            return Position(
-                CASH, value=line.units or 0, currency=currency, value_currency=currency, cash=True
-            )
-        counted_in = code(*value_signs, currency)
-        return Position(CASH, value=line.value, currency=currency, value_currency=counted_in, cash=True)
+        # One account is worth its value. Otherwise the units are the money, and a price is an exchange rate.
+        units, value = (None, line.value or line.price) if line.units == 1 else (line.units, line.value)
+        amount = units or value or line.units or 0
+        amount = -abs(amount) if mentions(" ".join(entry.labels), "debts") else amount
+        counted_in = code(*value_signs, currency) if value and not units else currency
+        return Position(CASH, value=amount, currency=currency, value_currency=counted_in, cash=True)
     price_signs = (sign_in(entry.price), entry.price_sign)
     currency, priced_in = code(entry.currency) or code(*price_signs), code(*price_signs, entry.currency)
     if priced_in and whole_currency(priced_in)[0] == currency:
         currency = priced_in
     named_so = Position(entry.name, entry.symbol, entry.isin, currency=currency, stated_price=line.price)
+    if is_one_of(entry.kind, "derivatives") and not re.search(r"\d", named_so.title):
+        # Its symbol is that of the share that it is on, whose prices would not value it.
+        has_own_name = re.search(r"\d", entry.name)
+        named_so = replace(
+            named_so, symbol="", name=entry.name if has_own_name else f"{named_so.title} {entry.kind}"
+        )
     if line.units and not sign_in(entry.units):
+        if entry.price.endswith("%"):  # Of a bond's face value.
+            return replace(named_so, units=line.units / 100)
         where = f"{quote(entry.labels[0])} on {grid.place(entry.row.line)}"
         return squared(replace(named_so, units=line.units), line.value, code(*value_signs), home, where)
     counted_in = code(sign_in(entry.units), *value_signs, entry.currency) or whole_currency(currency)[0]

@@ -10,6 +10,7 @@ from engine.portfolio.holdings import Position
 _UNITS_IN_A_PRICE = (100, 10_000, 0.01)
 # A bond's value may include its accrued interest.
 _SLACK = 0.06
+_ROUNDING = 0.002
 
 
 def squared(position: Position, value: float | None, valued_in: str, home: str, where: str) -> Position:
@@ -20,8 +21,10 @@ def squared(position: Position, value: float | None, valued_in: str, home: str, 
     if not value or value < 0 or code in HUNDREDTHS or not is_comparable:
         return position
     if not position.stated_price:
-        return replace(position, stated_price=value / position.units) if code in CENTS else position
+        return replace(position, stated_price=value / position.units)
     ratio = position.units * position.stated_price / value
+    if abs(ratio - 1) < _ROUNDING:
+        return replace(position, currency=position.currency or valued_in)
     per = next((each for each in _UNITS_IN_A_PRICE if abs(ratio / each - 1) < _SLACK), None)
     if per == 100 and code in CENTS:
         return replace(position, currency=CENTS[code])

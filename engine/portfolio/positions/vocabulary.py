@@ -18,6 +18,7 @@ _COLUMNS = Glossary(
 _PHRASES = {kind: [" ".join(words(name)) for name in names] for kind, names in _TABLE["words"].items()}
 _REMARK = re.compile(r"(.*?)\s*[(\[](.*)[)\]]")
 _LAST_WORD = re.compile(r"(.*?)(?:[ _](?:in|en|em))?[ _]+(\S+)", re.IGNORECASE)
+_SCALED = re.compile(r"(?:in )?(\D*?)[ ']?(000'?s?|k|thousands?|mn?|millions?)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Heading:
     role: str = ""
     rank: int = 0
     sign: str = ""
+    scale: float = 1
 
 
 @lru_cache(maxsize=4096)
@@ -37,9 +39,13 @@ def heading(name: str) -> Heading:
         if (found := pattern.fullmatch(name)) and (meaning := _COLUMNS.get(found[1])):
             if currencies_signed(found[2]):
                 return Heading(*meaning, found[2])
+            if (scaled := _SCALED.fullmatch(found[2])) and (not scaled[1] or currencies_signed(scaled[1])):
+                return Heading(*meaning, scaled[1], 1e6 if scaled[2][0] in "mM" else 1e3)
             if pattern is _REMARK:
-                return Heading(*meaning)
-    return Heading(*_COLUMNS.get(name) or ())
+                return Heading() if mentions(found[2], "past") else Heading(*meaning)
+    role, rank = _COLUMNS.get(name) or ("", 0)
+    # "Security #" numbers the rows, where "Security" would name them.
+    return Heading() if role == "name" and name.endswith("#") else Heading(role, rank)
 
 
 @cache

@@ -1,0 +1,105 @@
+"""Which of a file's tables list holdings, and which list trades, orders or other things."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from engine.errors import InputError
+from engine.market.reading.table import quote
+from engine.portfolio.positions.grid import NAMING, SIZING, Grid, Row, header_roles, unknown_columns
+from engine.portfolio.positions.vocabulary import heading, is_one_of, mentions, says_only
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Row
+    rows: Sequence[Row]
+    title: str
+    """The line above it, or the section's name that some statements put before the header and every row."""
+    is_section: bool
+
+    @cached_property
+    def roles(self) -> set[str]:
+        return header_roles(self.header.cells)
+
+    def places(self, *roles: str) -> list[int]:
+        return [at for at, name in enumerate(self.header.cells) if heading(name).role in roles]
+
+    @cached_property
+    def actions(self) -> set[str]:
+        """What its columns of types and actions say, if they speak of buying or selling. "Hold" makes it advice."""
+        for at in self.places("action", "side", "kind"):
+            cells = {row.cell(at) for row in self.rows} - {""}
+            if any(
+                says_only(cell, "buying", "order_types") or says_only(cell, "selling", "order_types")
+                for cell in cells
+            ):
+                return set() if any(is_one_of(cell, "advice") for cell in cells) else cells
+        return set()
+
+    @property
+    def lists_trades(self) -> bool:
+        return "trade" in self.roles or bool(self.actions)
+
+    @property
+    def lists_only_purchases(self) -> bool:
+        """As a list of lots does. A history of an account also has the amounts paid."""
+        bought = all(says_only(cell, "buying", "order_types") for cell in self.actions)
+        return bought and not self.roles & {"trade", "either"}
+
+
+def tables_of(grid: Grid) -> list[Table]:
+    """Each header starts one."""
+    starts, tables = [at for at, row in enumerate(grid.rows) if header_roles(row.cells)], []
+    for start, stop in zip(starts, [*starts[1:], len(grid.rows)], strict=False):
+        header, rows = grid.rows[start], grid.rows[start + 1 : stop]
+        is_section = bool(header.cells[0] and rows) and rows[0].cells[0] == header.cells[0]
+        title = header.cells[0] if is_section else grid.rows[start - 1].text if start else ""
+        tables.append(Table(header, rows, title, is_section))
+    return tables
+
+
+def with_holdings(grid: Grid, tables: Sequence[Table]) -> list[Table]:
+    """Raises `InputError` if there is none, or if one that is passed over may list holdings too."""
+    sized = [each for each in tables if each.roles & set(SIZING)]
+    # A summary of the account above or below the table names no securities.
+    sized = [each for each in sized if each.roles & set(NAMING)] or sized
+    sized = [each for each in sized if each.is_section and mentions(each.title, "holdings")] or sized
+    found = [each for each in sized if not each.lists_trades]
+    headers = {each.header.cells for each in found if not is_one_of(each.title, "events")}
+    found = [each for each in found if each.header.cells in headers or not headers]
+    if not found and len(sized) == 1 and sized[0].lists_only_purchases:
+        found = sized
+    if not found and any(each.lists_trades for each in tables):
+        raise InputError(
+            f"{grid.name} lists trades, not holdings. Export the positions instead, or make a table with the "
+            "units that you hold now."
+        )
+    if not found:
+        raise unknown_columns(grid, tables[0].header)
+    for each in tables:
+        speaks_of_units = any(mentions(name, "counts") for name in each.header.cells)
+        is_other = each.is_section or each.lists_trades or is_one_of(each.title, "events")
+        if each.roles & set(NAMING) and not each.roles & set(SIZING) and speaks_of_units and not is_other:
+            raise unknown_columns(grid, each.header)
+    for each in found:
+        _require_one_date(grid, each)
+    return found
+
+
+def _require_one_date(grid: Grid, table: Table) -> None:
+    """The same holdings on two dates may be two statements, or two purchases."""
+    naming = table.places(*NAMING)
+    for at in table.places("date"):
+        names: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+        for row in table.rows:
+            if row.cell(at) and any(name := tuple(map(row.cell, naming))):
+                names[row.cell(at)].add(name)
+        for (one, some), (other, others) in pairwise(names.items()):
+            if len(some & others) > 1:
+                raise InputError(
+                    f"{grid.name} lists the same holdings on {quote(one)} and {quote(other)}. Keep the latest "
+                    f"date's rows. If they are purchases, delete the column {quote(table.header.cells[at])}."
+                )

@@ -1,0 +1,141 @@
+"""Rows that repeat what others say: totals, a security's summary beside its lots, and views of the cash."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import accumulate, groupby
+
+from engine.errors import InputError
+from engine.market.labels import folded
+from engine.market.reading.table import quote
+from engine.portfolio.holdings import Fate
+from engine.portfolio.positions.entries import TICKER, Line
+from engine.portfolio.positions.grid import Grid
+from engine.portfolio.positions.vocabulary import is_one_of, mentions, says_only
+
+_DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}")
+
+
+def is_total(line: Line, above: Sequence[Line], is_last: bool) -> bool:
+    """TotalEnergies, SUM and a Total Market fund are holdings: they are no sum of the rows above."""
+    entry = line.entry
+    label = " ".join(entry.labels)
+    if (
+        entry.isin
+        or (label and not mentions(label, "total"))
+        or (not label and says_only(entry.kind, "cash"))
+    ):
+        return False
+    is_bare = says_only(label, "total", "sections")
+    if is_bare and not (line.units and (line.price or TICKER.fullmatch(label))):
+        return True
+    lacks_units = entry.has_units_column and line.units is None
+    # Over several currencies, a total is no plain sum.
+    if not label and lacks_units and is_last and len(above) > 1:
+        return True
+    # A fund's row gives a symbol beside its name.
+    if len(entry.labels) > 1 and not (is_one_of(entry.labels[0], "total") and lacks_units):
+        return False
+    by_units = line.value is None or (is_bare and line.units is not None)
+    sums = list(accumulate((each.units if by_units else each.size) or 0 for each in reversed(above)))
+    # Equal to the one row above, a fund named Total Bond is still a fund.
+    of_one = lacks_units or is_bare or mentions(label, "cash") or _names_the_row_above(line, above)
+    sums = sums if of_one or not any(map(str.isalpha, entry.row.text)) else sums[1:]
+    own = (line.units if by_units else line.value) or 0
+    return any(_agree(total, own) for total in sums)
+
+
+def _names_the_row_above(line: Line, above: Sequence[Line]) -> bool:
+    """As a spreadsheet's "AAPL Total" does."""
+    name = folded(" ".join(line.entry.labels)).split()
+    own = " ".join(word for word in name if not is_one_of(word, "total"))
+    return bool(above) and own in map(folded, above[-1].entry.labels)
+
+
+def _agree(one: float, other: float) -> bool:
+    return math.isclose(one, other, rel_tol=1e-4, abs_tol=0.011)
+
+
+def repeated_rows(lines: Sequence[Line], fates: Sequence[Fate]) -> dict[int, Fate]:
+    """The true fates of rows that look like holdings or cash, by their places."""
+    found = _lots(lines, fates) | _summaries(lines, fates) | _leading_subtotals(lines, fates)
+    cash = {at: " ".join(lines[at].entry.labels) for at, fate in enumerate(fates) if fate == "cash"}
+    views = [at for at, label in cash.items() if mentions(label, "available")]
+    if any(is_one_of(label, "all_cash") for label in cash.values()):
+        found |= dict.fromkeys(views, "part")
+    return found
+
+
+def _lots(lines: Sequence[Line], fates: Sequence[Fate]) -> dict[int, Fate]:
+    """Rows that are named by their dates, and add up to the holding above them."""
+    found: dict[int, Fate] = {}
+    dated = (
+        fate == "holding" and bool(_DATE.fullmatch(line.entry.labels[0]))
+        for line, fate in zip(lines, fates, strict=True)
+    )
+    for is_dated, run in groupby(enumerate(dated), lambda each: each[1]):
+        places = [at for at, _ in run]
+        if is_dated and places[0] and _agree(_units(lines, places), lines[places[0] - 1].units or 0):
+            found |= dict.fromkeys(places, "part")
+    return found
+
+
+def _summaries(lines: Sequence[Line], fates: Sequence[Fate]) -> dict[int, Fate]:
+    """The sum alone would not do, since lots of 10, 10 and 20 are common."""
+    found: dict[int, Fate] = {}
+    for name, run in groupby(
+        range(len(lines)), lambda at: fates[at] == "holding" and lines[at].entry.labels[0]
+    ):
+        places = list(run)
+        if not name or len(places) == 1:
+            continue
+        marked = [
+            at
+            for at in places
+            if any(_marks_a_sum(cell) for cell in lines[at].entry.row.cells if cell != name)
+        ]
+        others = sorted(set(places) - set(marked))
+        if marked and others and _agree(_units(lines, marked), _units(lines, others)):
+            found |= dict.fromkeys(marked, "total")
+    return found
+
+
+def _marks_a_sum(cell: str) -> bool:
+    return is_one_of(cell, "total") or is_one_of(cell, "summary")
+
+
+def _units(lines: Sequence[Line], places: Sequence[int]) -> float:
+    return sum(lines[at].units or lines[at].value or 0 for at in places)
+
+
+def _leading_subtotals(lines: Sequence[Line], fates: Sequence[Fate]) -> dict[int, Fate]:
+    """Headings such as Stocks with the sum of the rows below. Only beside those can Cash be one."""
+
+    def headings(kind: str, fate: Fate) -> list[int]:
+        named = (at for at, line in enumerate(lines) if fates[at] == fate and line.value and not line.units)
+        return [at for at in named if is_one_of(" ".join(lines[at].entry.labels), kind) and sums_up(at)]
+
+    def sums_up(at: int) -> bool:
+        below = accumulate(line.value or 0 for line in lines[at + 1 :])
+        return any(_agree(total, lines[at].value or 0) for total in below)
+
+    found = [at for at in headings("sections", "holding") if not TICKER.fullmatch(lines[at].entry.symbol)]
+    return dict.fromkeys(found and found + headings("cash", "cash"), "total")
+
+
+def require_totals_agree(grid: Grid, lines: Sequence[Line], fates: Sequence[Fate]) -> None:
+    """Refuse a total that counts once what two sets of a security's rows would count twice."""
+    since: list[Line] = []
+    for line, fate in zip(lines, fates, strict=True):
+        if fate in ("holding", "cash"):
+            since.append(line)
+        elif fate in ("total", "header"):
+            excess = sum(each.value or 0 for each in since) - (line.value or 0)
+            for name, run in groupby(since if line.value else (), lambda each: each.entry.labels[:1]):
+                values = [each.value or 0 for each in run]
+                if len(values) > 1 and excess > 0 and _agree(2 * excess, sum(values)):
+                    raise InputError(
+                        f"The total on {grid.place(line.entry.row.line)} counts half of what the rows of "
+                        f"{quote(''.join(name))} add up to. If one of them sums up the others, delete it."
+                    )
+            since = []
