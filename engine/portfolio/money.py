@@ -5,9 +5,9 @@ from statistics import NormalDist
 
 import numpy as np
 
-from engine.arrays import Floats, Times
+from engine.arrays import Times
 from engine.market.calendar import DAY
-from engine.portfolio.mix import HISTORY_PRICES, LEAST_WORTH
+from engine.portfolio.mix import HISTORY_PRICES
 from engine.risk.horizons import HORIZONS, horizon_date
 from engine.risk.pooled import shipped
 from engine.risk.quantiles import BOUNDS, CHANCES, DIPS, MEDIAN, chance_above
@@ -50,18 +50,13 @@ def with_history(risk: Risk, past: Risk, real_days: Times) -> Risk:
 
 def in_money(risk: Risk, value: float, invested: float) -> Risk:
     """`invested` is the share of the value that moves. The rest stays exactly as it is."""
-
-    def logs(moves: Floats) -> Floats:
-        return np.log1p((invested * np.expm1(moves)).clip(min=LEAST_WORTH - 1))
-
     horizons = {}
     for name, each in risk.horizons.items():
         if (past := each.history) is not None:
             past = replace(
                 past, **{key: value * (1 + invested * (getattr(past, key) - 1)) for key in HISTORY_PRICES}
             )
-        closing, falls, rises = logs(each.closing), -logs(-each.falls), logs(each.rises)
-        horizons[name] = replace(each, close=value, closing=closing, falls=falls, rises=rises, history=past)
+        horizons[name] = replace(each, close=value, fixed=value * (1 - invested), history=past)
     now, usual = risk.volatility.now * invested, risk.volatility.usual * invested
     return replace(
         risk, close=value, horizons=horizons, volatility=replace(risk.volatility, now=now, usual=usual)

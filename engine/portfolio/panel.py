@@ -41,7 +41,8 @@ class Panel:
 
     @cached_property
     def as_known_then(self) -> Paths:
-        return Paths(self.aligned, self._by_holding(self._known.worth), self._by_holding(self._known.motion))
+        motion = stand_ins.played_out(self.aligned, self._known)
+        return Paths(self.aligned, self._by_holding(self._known.worth), self._by_holding(motion))
 
     @cached_property
     def with_hindsight(self) -> Paths:

@@ -1,16 +1,19 @@
 """Stand-ins for the days on which a series has no close: before its first, between two, and after its last."""
 
 from dataclasses import dataclass
-from zlib import crc32
 
 import numpy as np
 
 from engine.arrays import Flags, Floats, Integers
+from engine.market.calendar import DAY
 from engine.portfolio.alignment import Aligned
+from engine.portfolio.bridges import Bridges, bridges_of, seeded_draws
 from engine.portfolio.likeness import likeness
 from engine.risk.horizons import YEAR, row_horizon
 
 _RECENT_ROWS, _FEWEST_MOVES = 500, 10
+# Yearly volatilities: a share's, and a floating currency's.
+_USUAL_OF_A_PRICE, _USUAL_OF_A_RATE = 0.25, 0.1
 _MOVES_AS_BEFORE, _MOST_CHANGE = 3, 10
 
 
@@ -54,6 +57,17 @@ def as_known_then(aligned: Aligned) -> Filled:
     return Filled(worth, motion)
 
 
+def played_out(aligned: Aligned, known: Filled) -> Floats:
+    """The motion, with each row of a slower series spread over the days after it. It rests on no later day."""
+    if not (slower := np.flatnonzero(_slower(aligned))).size:
+        return known.motion
+    motion = known.motion.copy()
+    for place, moves in zip(slower.tolist(), _moves(motion[slower]), strict=True):
+        if bridges := _bridges(aligned, place, moves, np.flatnonzero(aligned.fresh[place]), True):
+            motion[place] += bridges.delays(len(moves))
+    return motion
+
+
 def arrivals(aligned: Aligned, known: Filled, exposure: Floats) -> Floats:
     """On each day, how many times rougher the series that began late have made a mix than their stand-ins did.
 
@@ -94,8 +108,12 @@ def with_hindsight(aligned: Aligned, known: Filled) -> tuple[Floats, Floats]:
     closes = [np.flatnonzero(fresh) for fresh in aligned.fresh]
     deviations = _deviations(aligned, closes)
     for place, slower in enumerate(_slower(aligned)):
-        if slower or not aligned.real[place, closes[place][0] : closes[place][-1]].all():
-            _bridge(aligned, place, moves[place], noise[place], closes[place], slower)
+        rows = closes[place]
+        is_whole = not slower and aligned.real[place, rows[0] : rows[-1]].all()
+        if not is_whole and (bridges := _bridges(aligned, place, moves[place], rows, slower)):
+            bridges.spread(moves[place], noise[place])
+            if slower and aligned.real[place, -1] and bridges.ends[-1] == rows[-1]:
+                bridges.run_on(moves[place], noise[place])
     starts = np.array([rows[0] + 1 for rows in closes])
     ends = np.array(
         [count if real[-1] else rows[-1] + 1 for rows, real in zip(closes, aligned.real, strict=True)]
@@ -142,7 +160,7 @@ def _followed(logs: Floats, market: Floats, closes: Integers) -> Floats:
 
 
 def _deviations(aligned: Aligned, closes: list[Integers]) -> Floats:
-    """Of each series for one day that is not idle. One with hardly any moves is no calmer than most of its kind."""
+    """Of each series for one day that is not idle. One with hardly any moves is no calmer than its kind."""
     clock, deviations = np.cumsum(~aligned.idle), np.zeros(len(closes))
     for place, rows in enumerate(closes):
         rows = rows[-_RECENT_ROWS:]
@@ -154,35 +172,21 @@ def _deviations(aligned: Aligned, closes: list[Integers]) -> Floats:
             )
     told = np.array([len(rows) > _FEWEST_MOVES for rows in closes])
     is_rate = np.array([each.is_rate for each in aligned.quotes])
+    rows_a_year = YEAR * (clock[-1] - 1) / ((aligned.days[-1] - aligned.days[0]) / DAY)
     for place in np.flatnonzero(~told).tolist():
-        alike = told & (is_rate == is_rate[place])
-        if told.any():
-            deviations[place] = max(deviations[place], np.median(deviations[alike if alike.any() else told]))
+        alike = deviations[told & (is_rate == is_rate[place])]
+        usual = (_USUAL_OF_A_RATE if is_rate[place] else _USUAL_OF_A_PRICE) / np.sqrt(rows_a_year)
+        deviations[place] = max(deviations[place], usual, np.median(alike) if len(alike) else 0)
     return deviations
 
 
-def _bridge(
-    aligned: Aligned, place: int, moves: Floats, noise: Floats, closes: Integers, slower: bool
-) -> None:
-    """Spread each catching up over the days that it took, with noise that adds up to nothing by the next close."""
-    inner, lengths = slice(closes[0] + 1, closes[-1] + 1), np.diff(closes)
-    unseen = (lengths > 1) & (slower | ~aligned.real[place, closes[1:] - 1])
-    if not unseen.any():
-        return
-    stretch = np.repeat(np.arange(len(lengths)), lengths)
-    surprises = np.where(unseen, moves[closes[1:]], 0)
-    moves[closes[1:]] -= surprises
-    moves[inner] += (surprises / lengths)[stretch]
-    draws = _draws(aligned, place, np.ones(len(stretch), dtype=bool))
-    draws -= (np.bincount(stretch, draws) / lengths)[stretch]
-    noise[inner] = draws * unseen[stretch] * np.std((surprises / np.sqrt(lengths))[unseen])
-    moves += noise
+def _bridges(aligned: Aligned, place: int, moves: Floats, closes: Integers, slower: bool) -> Bridges | None:
+    return bridges_of(aligned.quotes[place], moves, closes, slower | ~aligned.real[place, closes[1:] - 1])
 
 
-def _draws(aligned: Aligned, place: int, wanted: Flags, backward: bool = False) -> Floats:
-    """Fat-tailed, of unit variance. The series' first closes seed them, so tomorrow's file draws the same."""
-    random = np.random.default_rng([crc32(aligned.quotes[place].logs[:3].tobytes()), backward])
-    draws, values = np.zeros(len(wanted)), random.standard_t(6, int(wanted.sum()))
+def _draws(aligned: Aligned, place: int, wanted: Flags, backward: bool) -> Floats:
+    """Of unit variance."""
+    draws, values = np.zeros(len(wanted)), seeded_draws(aligned.quotes[place], int(wanted.sum()), backward)
     if len(values) > 1:
         draws[wanted] = ((values - values.mean()) / values.std())[:: -1 if backward else 1]
     return draws

@@ -131,7 +131,7 @@ def _at_horizon(result: PortfolioResult, horizon: HorizonRisk) -> Section:
         ),
         KeyFigure(
             f"Shortfall after {span}",
-            money(horizon.shortfall - joint.value),
+            "+" * (horizon.shortfall > joint.value) + money(horizon.shortfall - joint.value),
             "the average of the worst 1 in 20",
             "The average change in worth by that date, over the worst 1 in 20 outcomes.",
             "shortfall",

@@ -29,30 +29,38 @@ class HorizonRisk:
     history: History | None
     """None, like `held`, where only the latest row was asked for."""
     held: Record | None
+    fixed: float = 0.0
+    """The part of the close that cannot move, as a portfolio's cash. The quantiles are of the rest."""
+
+    def after(self, moves: Floats) -> Floats:
+        """The prices after these log returns. An overdraft can take them below zero."""
+        return self.fixed + (self.close - self.fixed) * np.exp(moves)
 
     @property
     def median(self) -> float:
-        return float(self.close * np.exp(self.closing[MEDIAN]))
+        return float(self.after(self.closing[MEDIAN]))
 
     @property
     def ranges(self) -> Floats:
         """(`LEVELS`, 2): the low and high of the 50, 80 and 95% ranges."""
-        return self.close * np.exp(self.closing[BOUNDS])
+        return self.after(self.closing[BOUNDS])
 
     @property
     def dips(self) -> Floats:
         """(`DIP_LEVELS`): the prices that are touched with chances of 50, 20 and 5%."""
-        return self.close * np.exp(-self.falls[DIPS])
+        return self.after(-self.falls[DIPS])
 
     @property
     def shortfall(self) -> float:
         """The mean close in the worst 5% of outcomes."""
-        return float(self.close * np.exp(quantile_at(self.closing, _WORST_TWENTIETH)).mean())
+        return float(self.after(quantile_at(self.closing, _WORST_TWENTIETH)).mean())
 
     def touch(self, level: float) -> float:
         """The chance that the price reaches a level, above or below, at some time before the horizon."""
         _check_positive(level, "The level must be a price above zero.", "--level")
-        distance = np.log(level) - np.log(self.close)
+        if level <= self.fixed:
+            return 0.0
+        distance = np.log(level - self.fixed) - np.log(self.close - self.fixed)
         if not distance:
             return 1.0
         return float(chance_above((self.rises if distance > 0 else self.falls)[None], np.abs([distance]))[0])
@@ -60,7 +68,7 @@ class HorizonRisk:
     def size(self, amount: float) -> float:
         """The holding, in money, that loses this amount at the 5% dip. It is `size / close` units."""
         _check_positive(amount, "The amount that you are willing to lose must be above zero.", "--risk")
-        return float(amount / -np.expm1(-self.falls[DIPS[-1]]))
+        return float(amount / -np.expm1(-self.falls[DIPS[-1]]) / (1 - self.fixed / self.close))
 
 
 @dataclass(frozen=True)
@@ -97,7 +105,8 @@ class Risk:
         squares = np.square(closing[:, BOUNDS.ravel()] - closing[:, MEDIAN, None])
         apart = np.sqrt([np.interp(days, knots, np.append(0, each)) for each in squares.T])
         bounds = median[:, None, None] + apart.T.reshape(-1, *BOUNDS.shape) * [-1, 1]
-        return self.close * np.exp(median), self.close * np.exp(bounds)
+        after = next(iter(self.horizons.values())).after
+        return after(median), after(bounds)
 
 
 def _check_positive(number: float, message: str, option: str) -> None:

@@ -1,0 +1,95 @@
+"""The days between two closes that lie far apart: the move is known, and seeded noise stands in for its path."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from zlib import crc32
+
+import numpy as np
+
+from engine.arrays import Flags, Floats, Integers
+from engine.portfolio.assets import Quotes
+from engine.risk.averages import running_mean
+
+# A stretch is as rough as its own move and the last few suggest.
+_OWN_SHARE, _STRETCHES_REMEMBERED, _STRETCHES_FOR_DRIFT = 0.5, 6, 1000
+
+
+def seeded_draws(quotes: Quotes, count: int, backward: bool = False) -> Floats:
+    """Fat-tailed. The series' first closes seed them, so tomorrow's file draws the same."""
+    return np.random.default_rng([crc32(quotes.logs[:3].tobytes()), backward]).standard_t(6, count)
+
+
+@dataclass(frozen=True, eq=False)
+class Bridges:
+    """One series' stretches without a close. Each rests on no close after its own end."""
+
+    quotes: Quotes
+    starts: Integers
+    ends: Integers
+    """The days of the closes before and after each."""
+    surprises: Floats
+    """Each one's move, less what the other series explain."""
+
+    def spread(self, moves: Floats, noise: Floats) -> None:
+        """Move each catching up onto the days that it took. `noise` gets the part that was made up."""
+        moves[self.ends] -= self.surprises
+        days = self.starts[self._stretch] + 1 + self._day
+        noise[days] = self._noise
+        moves[days] += self._paths
+
+    def run_on(self, moves: Floats, noise: Floats) -> None:
+        """Let the days since the last close be as rough as the stretch before them."""
+        if count := len(moves) - self.ends[-1] - 1:
+            draws = seeded_draws(self.quotes, count + 1, backward=True)
+            noise[-count:] = self._deviations[-1] * ((draws - draws.mean()) / draws.std())[:count]
+            moves[-count:] += noise[-count:]
+
+    def delays(self, count: int) -> Floats:
+        """What to add to the log price on each day, so that each path plays out once its end is known.
+
+        Taken in one day, a month's move would pass for a freak and be mostly ignored.
+        """
+        later = np.bincount(self.ends[self._stretch] + self._day, self._paths, count)[:count].astype(float)
+        later[self.ends] -= self.surprises
+        return np.cumsum(later)
+
+    @cached_property
+    def _lengths(self) -> Integers:
+        return self.ends - self.starts
+
+    @cached_property
+    def _stretch(self) -> Integers:
+        return np.repeat(np.arange(len(self.ends)), self._lengths)
+
+    @cached_property
+    def _day(self) -> Integers:
+        """Within its stretch."""
+        return np.arange(len(self._stretch)) - (np.cumsum(self._lengths) - self._lengths)[self._stretch]
+
+    @cached_property
+    def _deviations(self) -> Floats:
+        drift = running_mean(self.surprises / self._lengths, _STRETCHES_FOR_DRIFT)
+        squares = np.square(self.surprises - drift * self._lengths) / self._lengths
+        return np.sqrt(_OWN_SHARE * squares + (1 - _OWN_SHARE) * running_mean(squares, _STRETCHES_REMEMBERED))
+
+    @cached_property
+    def _noise(self) -> Floats:
+        """In each stretch it adds up to nothing and has just the size wanted, so luck does not change the risk."""
+        stretch, lengths = self._stretch, self._lengths
+        draws = seeded_draws(self.quotes, len(stretch))
+        draws -= (np.bincount(stretch, draws) / lengths)[stretch]
+        return (
+            draws
+            * (self._deviations * np.sqrt((lengths - 1) / np.bincount(stretch, np.square(draws))))[stretch]
+        )
+
+    @property
+    def _paths(self) -> Floats:
+        return (self.surprises / self._lengths)[self._stretch] + self._noise
+
+
+def bridges_of(quotes: Quotes, moves: Floats, closes: Integers, unseen: Flags) -> Bridges | None:
+    """`moves` catch up at each of the `closes`. `unseen` says which stretches between them are more than holidays."""
+    if not (unseen := unseen & (np.diff(closes) > 1)).any():
+        return None
+    return Bridges(quotes, closes[:-1][unseen], closes[1:][unseen], moves[closes[1:][unseen]])
