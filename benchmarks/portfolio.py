@@ -72,10 +72,10 @@ def scores(weights: dict[str, float], bars: dict[str, Bars], closes: dict[str, p
     return np.array(rows)
 
 
-def accuracy(bars: dict[str, Bars], seed: int = 0) -> None:
+def accuracy(bars: dict[str, Bars]) -> None:
     tracks = {name: track_of(each) for name, each in bars.items()}
     closes = {name: pd.Series(track.close, pd.DatetimeIndex(track.days)) for name, track in tracks.items()}
-    drawn = list(portfolios(list(bars), seed))
+    drawn = list(portfolios(list(bars), 0))
     results, kinds = np.array([scores(each, bars, closes) for _, each in drawn]), [kind for kind, _ in drawn]
     print("Pinball loss over RiskMetrics', and how often the 80% and 95% ranges held")
     print(" " * 14 + "".join(f"{name:>18}" for name in YEARS))
@@ -84,6 +84,9 @@ def accuracy(bars: dict[str, Bars], seed: int = 0) -> None:
         f"all {len(drawn)}": means
     }
     lines["RiskMetrics"] = np.column_stack([np.ones(len(YEARS)), means[:, 4:]])
+    for seed in (1, 2):  # They show how much is the luck of the draw.
+        others = [scores(each, bars, closes) for _, each in portfolios(list(bars), seed)]
+        lines[f"draw {seed + 1}"] = np.mean(others, axis=0)
     for kind, line in lines.items():
         print(f"{kind:<14}" + "".join(f"{row[0]:8.3f}{row[2]:5.1f}{row[3]:5.1f}" for row in line))
     for name, (loss, _, held80, held95, *_) in zip(YEARS, means, strict=True):

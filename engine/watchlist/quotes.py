@@ -1,7 +1,7 @@
 """The prices, currencies and exchange rates in a workspace. A series is read again only once it has changed."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, partial
 
 from engine.errors import InputError
@@ -41,15 +41,15 @@ class _WorkedOut:
     """What has been made of one revision of a series so far. Any thread may fill it in."""
 
     heading: SeriesHeading
+    day: object
+    """The last that has closed, which decides which rows are still running."""
     bars: Bars | Callable[[], InputError] | None = None
     """Or why it has none."""
     count: Count | None = None
     close: float | None = None
-    day: object = field(default_factory=clock.last_closed_day)
-    """The clock decides which rows are still running."""
 
-    def stands_for(self, heading: SeriesHeading) -> bool:
-        return self.heading.revision == heading.revision and self.day == clock.last_closed_day()
+    def stands_for(self, heading: SeriesHeading, day: object) -> bool:
+        return self.heading.revision == heading.revision and self.day == day
 
 
 class WorkspaceQuotes:
@@ -57,6 +57,7 @@ class WorkspaceQuotes:
 
     def __init__(self, workspace: Workspace) -> None:
         self._store, self._shared = PortfolioStore(workspace.path), workspace.worked_out
+        self._day = clock.last_closed_day()
         self.load = cache(workspace.load)
         self.rate = cache(self._rate)
         self.adopted: dict[int, str] = {}
@@ -69,8 +70,8 @@ class WorkspaceQuotes:
         for id in earlier.keys() - headings.keys():
             self._shared.pop(id, None)
         for id, heading in headings.items():
-            if id not in earlier or not earlier[id].stands_for(heading):
-                self._shared[id] = _WorkedOut(heading)
+            if id not in earlier or not earlier[id].stands_for(heading, self._day):
+                self._shared[id] = _WorkedOut(heading, self._day)
         return headings
 
     def bars(self, id: int) -> Bars:
@@ -101,7 +102,7 @@ class WorkspaceQuotes:
         if not (heading := self.series.get(id)):
             raise ChangedElsewhere("This series was removed in another Siftcast window.")
         known = self._shared.get(id)
-        return known if known and known.stands_for(heading) else _WorkedOut(heading)
+        return known if known and known.stands_for(heading, self._day) else _WorkedOut(heading, self._day)
 
     @cached_property
     def watched(self) -> dict[int, SeriesHeading]:

@@ -122,3 +122,15 @@ def test_undo_takes_back_add_all(desk):
     desk.settle(window)
     desk.trigger(window, "Undo adding 2 series")
     assert not window.session.listing
+
+
+def test_undo_names_and_takes_back_both_an_update_and_what_came_with_it(desk):
+    def files(rows, *names):
+        return [write_many(desk.folder / f"{name}.csv", CLOSES[[name]][:rows]) for name in names]
+
+    window = desk.start(*files(50, "AAA"))
+    desk.settle(window)
+    window.open(files(60, "AAA", "BBB", "CCC"))
+    desk.settle(window)
+    desk.trigger(window, "Undo the update and adding 2 series")
+    assert stored(window) == {"AAA": CLOSES["AAA"][:50].tolist()}

@@ -11,12 +11,14 @@ import pytest
 from engine.errors import InputError
 from engine.portfolio.holdings import Holdings, Position
 from engine.portfolio.owned import Holding, Owned
+from engine.risk.track import track_of
 from engine.storage import recovery
 from engine.storage.database import UNDOABLE_REMOVALS, Damaged
 from engine.storage.workspace import ChangedElsewhere, Workspace
 from engine.studies.portfolio import study_portfolio
 from engine.watchlist.portfolios import ListedPortfolio
 from engine.watchlist.taking_back import TakeBack
+from tests.clock import set_clock
 from tests.engine.watchlist.holding import DAYS, WALK, Desk, download
 from tests.workspaces import fixture_copy
 
@@ -232,3 +234,11 @@ def test_taking_back_many_series_deletes_none_that_was_removed_before(desk):
     assert not desk.workspace.listing()
     desk.workspace.restore(earlier)
     assert [each.name for each in desk.workspace.listing()] == [ACME.name]
+
+
+def test_a_row_that_was_still_running_is_a_close_once_its_day_has_ended(desk, monkeypatch):
+    series, running = desk.watch(ACME), []
+    for moment in (f"{DAYS[299]}T01:00Z", f"{DAYS[302]}T12:00Z"):
+        set_clock(monkeypatch, moment)
+        running.append(track_of(desk.bars(series)).running)
+    assert running == [True, False]
