@@ -20,7 +20,7 @@ from engine.studies.runner import Update
 from gui.charts.time_chart import TimeChartView
 from gui.pages.page import Page
 from gui.widgets.controls import Switch
-from gui.widgets.layout import card, column, holder, row, scrolling
+from gui.widgets.layout import card, column, give_way, holder, row, scrolling
 from gui.widgets.tables import TableTabs
 from gui.widgets.text import Banner, Text, tooltip
 
@@ -76,7 +76,7 @@ class RiskPage(Page):
         self.chart.level_dropped.connect(self._drop_level)
         side, chart = holder(column(*self.questions.values(), gap=6)), card(self.chart)
         side.setFixedWidth(244)
-        chart.setMinimumHeight(200)
+        give_way(chart, 200)
         self.tables.setFixedHeight(_TABLES_HEIGHT)
         top = row(chart, side, gap=8, grow=chart)
         self._risk = holder(column(self.context_note, top, card(self.tables), gap=6, grow=top))

@@ -13,7 +13,7 @@ from gui.charts.heat_map import HeatMapView
 from gui.charts.views import ChartView
 from gui.widgets.controls import Switch
 from gui.widgets.figures import FigureTile
-from gui.widgets.layout import GAP, card, column, holder, row, scrolling
+from gui.widgets.layout import GAP, card, column, give_way, holder, row, scrolling
 from gui.widgets.tables import ROW_HEIGHT, TableTabs
 from gui.widgets.text import Banner, Text
 
@@ -119,6 +119,7 @@ class ChartTab(Tab):
 
     def build(self) -> QWidget:
         self.chart, self.tables = self._view(), TableTabs()
+        give_way(self.chart, 200)
         self.tiles = [FigureTile() for _ in range(_TILES)]
         self._caption = Banner("note")
         self._chart_card, self._table_card = (
