@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
+from itertools import compress
 from math import isfinite
 
 import numpy as np
 
-from engine.arrays import Flags, Floats
+from engine.arrays import Flags, Floats, Times
 from engine.errors import InputError
 from engine.market import clock
 from engine.market.bars import Bars
@@ -21,6 +22,7 @@ from engine.portfolio.money import in_money, no_risk, with_history, with_unseen
 from engine.portfolio.panel import Legs, Panel, panel_of
 from engine.portfolio.results import Coverage, HoldingRisk, JointRisk, PortfolioRisk, WhatIf
 from engine.portfolio.stress import replays
+from engine.risk.horizons import Horizon
 
 
 def prepare(assets: Sequence[Asset], to: date | None = None) -> "Portfolio":
@@ -65,8 +67,17 @@ class Portfolio:
         weights = self._weights[self._moving]
         invested, days = weights.sum(), panel.aligned.days
         past = mix_risk(panel.as_known_then, weights / invested, panel.arrivals(weights / invested))
-        # A record made of stand-ins would be a record of nothing.
-        real_days = days[np.abs(weights) @ panel.real > np.abs(weights).sum() / 2]
+        periods = np.array(
+            [next(leg.period for leg in legs if leg) for legs in compress(self._legs, self._moving)]
+        )
+
+        def real_days(horizon: Horizon) -> Times:
+            """A record made of stand-ins, or of days between a weekly price's rows, would be a record of nothing."""
+            return days[
+                (np.abs(weights) * (periods <= max(horizon.days, periods.min()))) @ panel.real
+                > np.abs(weights).sum() / 2
+            ]
+
         risk = with_history(now.risk, in_money(past, now.value, invested), real_days)
         prices = panel.expected.prices
         return PortfolioRisk(

@@ -55,7 +55,12 @@ def price_currency(
         return _by_sign(origin.currency, signed, (claim.currency, exchange), home)
     in_table, on_exchange = whole_currency(claim.currency)[0], whole_currency(exchange)[0]
     if not in_file and in_table and on_exchange and in_table != on_exchange:
-        if exchange_currency(claim.name) == exchange:  # A fund can be listed there in dollars.
+        # London lists funds in dollars too. Elsewhere the table is about another listing, or in the account's currency.
+        if (
+            exchange == "GBX" == exchange_currency(claim.name)
+            and claim.price
+            and _within(close() / claim.price, _USUAL_DRIFT)
+        ):
             return PriceCurrency(claim.currency)
         doubt = f"The table says {claim.currency}, but that exchange quotes mostly in {exchange}."
         return PriceCurrency("", (exchange, claim.currency), doubt)

@@ -55,16 +55,23 @@ def settle_currencies(
     """`answers` are such as "VOD.L=GBX". A bare code is for all the holdings that it is in doubt for."""
     priced = {at: (each, own) for at, (each, own) in enumerate(zip(positions, series, strict=True)) if own}
     by_name, for_all = _parsed(answers, list(priced.values()))
-    found, findings = {}, []
+    found, findings, unused = {}, [], dict.fromkeys(for_all)
     for at, (position, own) in priced.items():
         chosen = next((by_name[name] for name in _names(position, own) if name in by_name), "")
         each = PriceCurrency(chosen) if chosen else _by_rule(position, own, home)
-        chosen = chosen or next((code for code in for_all if code in each.rivals), "")
+        if shared := next((code for code in for_all if code in each.rivals[:2]), ""):
+            chosen = shared
+            unused.pop(shared, None)
         found[at] = each = PriceCurrency(chosen) if chosen else each
         if not each.rivals and (finding := _finding(position, own, each.code or home, home, bool(chosen))):
             if finding.kind == HUNDREDFOLD and not chosen:
                 raise InputError(f"{position.title}: {finding.message}", _OPTION)
             findings.append((position.title, finding))
+    if unused:
+        code = next(iter(unused))
+        raise InputError(
+            f"No holding is in doubt about {code}. Name the one that you mean, as in AAPL={code}.", _OPTION
+        )
     if in_doubt := [(*priced[at], each) for at, each in found.items() if each.rivals]:
         raise _question(in_doubt)
     home = home or _shared_currency([(priced[at][0], each) for at, each in found.items()])

@@ -39,6 +39,7 @@ from engine.watchlist.revaluing import (
     counted,
     currency_of,
     in_step,
+    require_fitting_price,
     series_of,
     uncounted,
     units_for_amount,
@@ -122,7 +123,9 @@ class Portfolios:
                 return (uncounted if quickly else counted)(holding, owned.currency, quotes)
             each = same.pop(0)
             names = {field: getattr(holding, field) for field in ("name", "currency", "other_names")}
-            return replace(each, given=replace(each.given, **names))
+            # A table's price that has fitted already stays forgotten.
+            price = holding.stated_price and each.given.stated_price
+            return replace(each, given=replace(each.given, **names, stated_price=price))
 
         kept = Kept(self._free_name(owned.name, stored.id), owned.currency, tuple(map(keep, owned.holdings)))
         if not self._store.save(stored.id, revision, kept, quotes.adopted):
@@ -321,6 +324,7 @@ def _priced(holding: Holding, home: str, quotes: WorkspaceQuotes) -> "Priced":
 
     bars = None if holding.cash else quotes.bars(series_of(holding, quotes))
     currency = currency_of(holding, home, quotes)
+    require_fitting_price(holding, home, quotes)
     rate = quotes.rate(currency, home)
     units = holding.units + (units_for_amount(holding, home, quotes) if holding.amount else 0)
     return Priced(holding.name, units, currency, bars, rate, holding.series_id)

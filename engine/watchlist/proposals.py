@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from engine.market.series import Finding
-from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import Position
 from engine.portfolio.matching import Match
 from engine.portfolio.owned import Holding
@@ -34,9 +33,8 @@ def proposal(position: Position, match: Match, home: str, quotes: WorkspaceQuote
     priced_in, doubt = quotes.currency(match.series, home, holding.claim), None
     if holding.stated_price and not priced_in.rivals:
         with unless_lacking():
-            in_table = position.currency or whole_currency(priced_in.code)[0]
-            taken = priced_in.code
-            doubt = price_doubt(holding.stated_price, in_table, taken, quotes.bars(match.series).rows)
+            rows = quotes.bars(match.series).rows
+            doubt = price_doubt(holding.stated_price, position.currency or home, priced_in.code or home, rows)
     doubt = doubt if doubt and doubt.kind != "hundredths" else None
     return Proposal(holding, match.how, match.candidates, priced_in, doubt)
 

@@ -10,7 +10,7 @@ from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import Position
 from engine.portfolio.kept import Kept, KeptHolding, Purchase
 from engine.portfolio.owned import Holding
-from engine.portfolio.price_currency import PriceCurrency, lack_of_currency
+from engine.portfolio.price_currency import HUNDREDFOLD, PriceCurrency, lack_of_currency, price_doubt
 from engine.storage.database import StorageError
 from engine.watchlist.quotes import WorkspaceQuotes
 
@@ -52,6 +52,7 @@ def in_step(kept: Kept, quotes: WorkspaceQuotes) -> Kept:
     for place, each in enumerate(holdings):
         with unless_lacking():
             holdings[place] = each = _counted(each, quotes)
+            holdings[place] = each = _price_checked(each, kept.currency, quotes)
             holdings[place] = each = _following(each, quotes)
             holdings[place] = each = _unbought(each, kept.currency, quotes)
             holdings[place] = _bought(each, kept.currency, quotes)
@@ -70,6 +71,24 @@ def _currency(holding: Holding, home: str, quotes: WorkspaceQuotes) -> PriceCurr
     if holding.series_id is None:
         return PriceCurrency(holding.currency)
     return quotes.currency(holding.series_id, home, holding.claim)
+
+
+def require_fitting_price(holding: Holding, home: str, quotes: WorkspaceQuotes) -> None:
+    """Raises `InputError` while its series would make it worth about a hundred times what its table said."""
+    if holding.stated_price:
+        rows, currency = quotes.bars(series_of(holding, quotes)).rows, currency_of(holding, home, quotes)
+        doubt = price_doubt(holding.stated_price, holding.currency or home, currency, rows)
+        if doubt and doubt.kind == HUNDREDFOLD:
+            raise InputError(f"{doubt.message} Changing it under Holdings puts it in the total.")
+
+
+def _price_checked(kept: KeptHolding, home: str, quotes: WorkspaceQuotes) -> KeptHolding:
+    """Without its table's price once that has fitted, since it says nothing of later ones."""
+    if not (given := kept.given).stated_price:
+        return kept
+    require_fitting_price(given, home, quotes)
+    quotes.adopt(series_of(given, quotes), home, given.claim)
+    return replace(kept, given=replace(given, stated_price=0.0))
 
 
 def units_for_amount(holding: Holding, home: str, quotes: WorkspaceQuotes) -> float:

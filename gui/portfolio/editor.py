@@ -308,13 +308,15 @@ class HoldingsEditor(QWidget):
                 holding = replace(old, name=value.strip() or old.name)
             elif part == SERIES:
                 # What was said of one series' prices says nothing of another's.
-                holding = replace(old, currency="", stated_price=0.0) if old.series_id else old
+                holding = replace(old, currency="") if old.series_id else old
                 holding = replace(holding, series_id=value)
                 pairs = {} if old.series_id else {old.name: value}
             elif part == CURRENCY:
                 holding, codes = replace(old, currency=value), {old.series_id: value} if old.series_id else {}
             elif value.strip():
                 holding = edits.with_typed(old, value, owned.currency, self._currency_of(old), part == WORTH)
+            if old.series_id and part != NAME:  # The user's word now stands for the table's price.
+                holding = replace(holding, stated_price=0.0)
             self._portfolios.change(
                 f"the change to {old.name}", edits.with_holding(owned, place, holding), codes, pairs
             )

@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QDialog, QRadioButton, QWidget
 
 from engine.errors import InputError
-from engine.portfolio.currencies import CENTS, HUNDREDTHS, whole_currency
+from engine.portfolio.currencies import whole_currency
 from engine.portfolio.holdings import Holdings, RowReading
 from engine.portfolio.owned import Holding, Owned
 from engine.portfolio.price_currency import HUNDREDFOLD, either
@@ -48,10 +48,6 @@ _NOTE = (
 )
 
 
-def _is_far_out(proposal: Proposal) -> bool:
-    return bool(proposal.price_doubt and proposal.price_doubt.kind == HUNDREDFOLD)
-
-
 class MatchingDialog(QDialog):
     """One row for each of the table's. A correction holds for all the rows of that position."""
 
@@ -71,9 +67,7 @@ class MatchingDialog(QDialog):
         self._proposed = [
             AS_CASH if each.holding.cash else each.holding.series_id or NO_SERIES for each in proposals
         ]
-        self._chosen = [
-            SKIP if _is_far_out(each) else id for each, id in zip(proposals, self._proposed, strict=True)
-        ]
+        self._chosen = list(self._proposed)
         self._codes: dict[int, str] = {}
         """The user's own currencies, by position."""
         self._choices = {NO_SERIES: "No prices yet", AS_CASH: "Cash", SKIP: "Skip it"}
@@ -152,6 +146,8 @@ class MatchingDialog(QDialog):
         position, holding = self._table.positions[place], self._proposals[place].holding
         if self._chosen[place] not in self._watched:
             holding = replace(holding, currency=self._code(place))
+        elif place in self._codes:
+            holding = replace(holding, stated_price=0.0)
         if holding.amount and not (position.value_currency or position.currency):
             holding = replace(holding, amount_currency=self.unnamed.code)
         if self._chosen[place] == AS_CASH and not holding.cash:
@@ -168,18 +164,16 @@ class MatchingDialog(QDialog):
         if chosen == NO_SERIES:
             near = " or ".join(proposal.candidates)
             return Cell(f"Is it {near}?" if near else "No series has its name", tone="warning")
-        if chosen == SKIP and proposal.price_doubt and _is_far_out(proposal):
-            return Cell("Its price is out about 100 times", tone="warning", tip=proposal.price_doubt.message)
         if chosen not in self._watched:
             return Cell()
         if rivals := self._rivals(place):
             return Cell(f"In {either(rivals)}?", tone="warning", tip=proposal.priced_in.doubt)
         if stated and whole_currency(stated)[0] != whole_currency(code)[0] and place not in self._codes:
             return Cell(f"Check the series: the row is in {stated}", tone="warning")
-        if proposal.price_doubt:
-            return Cell(
-                "Check the series: its price differs", tone="warning", tip=proposal.price_doubt.message
-            )
+        if (doubt := proposal.price_doubt) and place not in self._codes:
+            is_far = doubt.kind == HUNDREDFOLD
+            text = "Left out: its price is out 100 times" if is_far else "Check the series: its price differs"
+            return Cell(text, tone="warning", tip=doubt.message)
         if chosen != self._proposed[place]:
             return Cell("Your choice")
         return Cell("As you chose before" if proposal.how == "chosen" else "By its name")
@@ -222,8 +216,6 @@ class MatchingDialog(QDialog):
         check = f"{unnamed} {'names' if unnamed == 1 else 'name'} no currency, so check the one below."
         in_doubt = sum(bool(self._rivals(place)) for place in range(len(self._chosen)))
         choose = f"Choose the currency of {in_doubt}, or be asked later." * bool(in_doubt)
-        skipped = self._chosen.count(SKIP)
-        without = sentence(without, f"{skipped} {'is' if skipped == 1 else 'are'} skipped." * bool(skipped))
         self._asking.setVisible(bool(unnamed))
         self.finding.setText(
             sentence(f"Found {counted(taken, 'holding')}.", without, check * bool(unnamed), choose, twice)
@@ -239,12 +231,8 @@ class MatchingDialog(QDialog):
         if not self._home_chosen:
             self.home.show_code(self.unnamed.code)
         # A row's price can show that its series is in pence, but only beside pounds.
-        for place, (position, proposal) in enumerate(
-            zip(self._table.positions, self._proposals, strict=True)
-        ):
-            if not position.currency and (
-                self.unnamed.code in CENTS or proposal.priced_in.code in HUNDREDTHS
-            ):
+        for place, position in enumerate(self._table.positions):
+            if not position.currency and position.stated_price:
                 self._propose(place, self._chosen[place])
         self._fill()
 

@@ -268,6 +268,7 @@ def test_london_prices_are_asked_about_and_answered_for_each_or_for_all(siftcast
     assert "VUSA.L closed" in siftcast.refusal(*arguments, "--priced-in", "vod.l=GBp")
     result = siftcast.json(*arguments, "--priced-in", "GBX", "--priced-in", "VUSA.L=GBP")
     assert column(result, "value") == pytest.approx([A[-1], 10 * B[-1]])
+    assert "in doubt about USD" in siftcast.refusal(*arguments, "--priced-in", "USD")
     assert '"BP"' in siftcast.refusal(*arguments, "--priced-in", "BP=GBX")
     assert "not a currency code" in siftcast.refusal(*arguments, "--priced-in", "VOD.L=pence")
 

@@ -276,15 +276,19 @@ def test_a_series_chosen_in_the_dialog_is_told_to_be_in_pence(desk):
     assert worth(window) == pytest.approx(CLOSE[DAYS - 1] / 10, rel=1e-5)
 
 
-def test_a_row_whose_price_is_out_a_hundred_times_is_skipped_unless_chosen(desk):
+def test_a_row_whose_price_is_out_a_hundred_times_is_left_out_until_it_is_changed(desk):
     window = started(desk)
     window.desk.view.importer.read(
         f"Name,Units,Value,Currency\nACME,100,{CLOSE[DAYS - 1]:.2f},USD\nCash,,5,USD"
     )
     dialog = desk.dialog(window, MatchingDialog)
-    assert "1 is skipped" in dialog.finding.text() and len(dialog.holdings()) == 1
-    dialog.grid.edited.emit(1, matching.SERIES, window.session.selected_id)
-    assert len(dialog.holdings()) == 2
+    assert dialog.grid.cells.rows[1][matching.MATCH].text.startswith("Left out")
+    dialog.ok.click()
+    desk.settle(window)
+    assert window.desk.view.worth.text() == "5.00 USD, without 1 holding"
+    window.desk.view.editor.grid.edited.emit(0, editor.UNITS, "1")
+    desk.settle(window)
+    assert worth(window) == pytest.approx(5 + CLOSE[DAYS - 1], rel=1e-5)
 
 
 def test_an_edit_shows_its_worth_at_once_and_reads_no_prices_on_the_ui_thread(desk, monkeypatch):

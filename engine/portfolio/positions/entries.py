@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 from engine.errors import InputError
 from engine.market.names import escaped
@@ -19,6 +19,7 @@ from engine.portfolio.positions.tables import tables_of, with_holdings
 from engine.portfolio.positions.typed import typed_cells
 from engine.portfolio.positions.vocabulary import currencies_signed, heading, mentions
 
+About = Literal["", "events", "balances"]
 TICKER = re.compile(r"[A-Z0-9^][A-Z0-9.&=_/-]{0,19}")
 
 _ISIN = re.compile(r"[A-Z]{2}[A-Z0-9]{9}\d")
@@ -50,6 +51,8 @@ class Entry:
     """1,000 under a title such as "Value ($000)"."""
     more_units: tuple[str, ...] = ()
     """Pledged ones, which `units` leaves out."""
+    about: About = ""
+    """What the other table that it stands in lists."""
 
     @property
     def labels(self) -> list[str]:
@@ -88,7 +91,8 @@ def read_entries(grid: Grid) -> tuple[list[Entry], dict[str, str]]:
     for table in tables:
         header = table.header
         if header.line not in wanted:
-            entries += [Entry(row, "other table") for row in (header, *table.rows)]
+            about: About = "events" if table.lists_events else "balances" if table.lists_balances else ""
+            entries += [Entry(row, "other table", about=about) for row in (header, *table.rows)]
             continue
         # A section ends with its name, even where the next one's header is not understood.
         rows = [row for row in table.rows if not table.is_section or row.cells[0] == table.title]

@@ -69,7 +69,8 @@ def _without_size(grid: Grid, line: Line, adjoins: bool, inside: bool, interrupt
     is_ticker = TICKER.fullmatch(first) and (not rest or (rest[0].isdigit() and not is_prose))
     is_comment = label.startswith(("#", "*", "=")) or label.endswith(":") or not any(map(str.isalnum, label))
     is_comment = is_comment or (mentions(label, "accounts") and not cell)
-    is_name = all(word[0].isupper() for word in label.split()) and not (":" in label or is_heading or inside)
+    is_name = all(word[0].isupper() for word in label.split()) and mentions(label, "funds")
+    is_name = is_name and not (":" in label or is_heading or inside)
     has_broken_figure = re.fullmatch(r"#.*|\S*\d\S*", cell) and not any(mark in label for mark in ":.")
     is_held = entry.isin or line.price is not None or is_ticker
     is_held = is_held or (not is_comment and (interrupts or (adjoins and (is_name or has_broken_figure))))

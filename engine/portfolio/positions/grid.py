@@ -115,9 +115,8 @@ def _sheet_grid(name: str, sheets: dict[str, list[tuple[int, Sequence[str]]]]) -
     filled = {title: [_tidy(*row) for row in rows] for title, rows in sheets.items() if rows}
 
     def lists_holdings(rows: Sequence[Row]) -> bool:
-        headers = [row.cells for row in rows[:_HEAD_ROWS] if header_roles(row.cells) & set(SIZING)]
-        roles = ({heading(cell).role for cell in cells} for cells in headers)
-        return any("trade" not in each and not each >= {"action", "date"} for each in roles)
+        headers = filter(None, (header_roles(row.cells) for row in rows[:_HEAD_ROWS]))
+        return any(roles & set(SIZING) and not roles & {"trade", "trade_type"} for roles in headers)
 
     titles = [title for title, rows in filled.items() if lists_holdings(rows)] or list(filled)
     if not titles:

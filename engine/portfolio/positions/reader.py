@@ -106,7 +106,12 @@ def _with_numbers(grid: Grid, entries: Sequence[Entry], chosen: NumberStyle | No
         for entry, count, value in zip(entries, units, values, strict=True)
     ]
     read_figures(needed, chosen, lambda figure: None, place)
-    prices = read_figures([entry.price.rstrip(" %") for entry in entries], chosen, of_units, None)
+    prices = read_figures(
+        [entry.price.rstrip(" %") if _is_per_cent(entry.price) else entry.price for entry in entries],
+        chosen,
+        of_units,
+        None,
+    )
     more = iter(
         read_figures([cell for entry in entries for cell in entry.more_units], chosen, of_units, None)
     )
@@ -115,6 +120,11 @@ def _with_numbers(grid: Grid, entries: Sequence[Entry], chosen: NumberStyle | No
             units[at] = (units[at] or 0) + pledged
         values[at] = (value := values[at]) and value * entry.value_scale
     return list(map(Line, entries, units, values, prices))
+
+
+def _is_per_cent(price: str) -> bool:
+    """Of a bond's face value, as 98.5% is. A day's change is smaller, or has a sign."""
+    return bool(re.fullmatch(r"\d{2,3}([.,]\d+)? ?%", price))
 
 
 def _position(grid: Grid, line: Line, cash: bool, home: str) -> Position:
@@ -170,10 +180,10 @@ def _position(grid: Grid, line: Line, cash: bool, home: str) -> Position:
             named_so, symbol="", name=entry.name if has_own_name else f"{named_so.title} {entry.kind}"
         )
     if line.units and not sign_in(entry.units):
-        if entry.price.endswith("%"):  # Of a bond's face value.
+        if _is_per_cent(entry.price):
             return replace(named_so, units=line.units / 100)
-        where = f"{quote(entry.labels[0])} on {grid.place(entry.row.line)}"
-        return squared(replace(named_so, units=line.units), line.value, code(*value_signs), home, where)
+        is_option = mentions(f"{entry.kind} {entry.name}", "derivatives")
+        return squared(replace(named_so, units=line.units), line.value, code(*value_signs), home, is_option)
     counted_in = code(sign_in(entry.units), *value_signs, entry.currency) or whole_currency(currency)[0]
     return replace(named_so, value=line.units or line.value or 0, value_currency=counted_in)
 

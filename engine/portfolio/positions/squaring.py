@@ -2,36 +2,32 @@
 
 from dataclasses import replace
 
-from engine.errors import InputError
 from engine.portfolio.currencies import CENTS, HUNDREDTHS
 from engine.portfolio.holdings import Position
 
 # A bond's price is for 100 of its face value, and a Japanese fund's for 10,000 units. An option is for 100 shares.
-_UNITS_IN_A_PRICE = (100, 10_000, 0.01)
+_UNITS_IN_A_PRICE, _OF_AN_OPTION = (100, 10_000), 0.01
 # A bond's value may include its accrued interest.
-_SLACK = 0.06
-_ROUNDING = 0.002
+_SLACK, _ROUNDING = 0.06, 0.002
 
 
-def squared(position: Position, value: float | None, valued_in: str, home: str, where: str) -> Position:
+def squared(position: Position, value: float | None, valued_in: str, home: str, is_option: bool) -> Position:
     """So that its units times its price make its value. `valued_in` is empty where the value names no currency."""
     code = position.currency or valued_in or home
     # A value that names no currency may be in the home one, at a rate of about 100.
     is_comparable = valued_in == code or (not valued_in and (code == home or code in CENTS or not home))
     if not value or value < 0 or code in HUNDREDTHS or not is_comparable:
         return position
+    by_value = replace(position, stated_price=value / position.units)
     if not position.stated_price:
-        return replace(position, stated_price=value / position.units)
+        return by_value
     ratio = position.units * position.stated_price / value
     if abs(ratio - 1) < _ROUNDING:
         return replace(position, currency=position.currency or valued_in)
-    per = next((each for each in _UNITS_IN_A_PRICE if abs(ratio / each - 1) < _SLACK), None)
-    if per == 100 and code in CENTS:
-        return replace(position, currency=CENTS[code])
-    if per == 100 and not code:
-        raise InputError(
-            f"The units times the price of {where} are 100 times its value. The price could be in pence, or a "
-            "bond's per cent. Say which currency the values are in.",
-            "--currency CODE",
-        )
-    return replace(position, units=position.units / per) if per and code not in CENTS else position
+    per = next((each for each in (*_UNITS_IN_A_PRICE, _OF_AN_OPTION) if abs(ratio / each - 1) < _SLACK), None)
+    if per == 100 and (named := position.currency or valued_in) in CENTS:
+        return replace(position, currency=CENTS[named])
+    if per and (is_option if per == _OF_AN_OPTION else position.currency and code not in CENTS):
+        return replace(position, units=position.units / per)
+    # The price may be in pence, in another currency or the one paid. The series' close is checked against the value.
+    return by_value if per else position

@@ -1,14 +1,17 @@
 """Cash that a file gives above, below or beside its table of holdings."""
 
+import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from engine.market.names import escaped
 from engine.portfolio.currencies import known_code
 from engine.portfolio.holdings import Fate
 from engine.portfolio.positions.entries import Entry
 from engine.portfolio.positions.figures import split_figure
-from engine.portfolio.positions.grid import Row
 from engine.portfolio.positions.vocabulary import is_one_of, mentions, says_only
+
+_ACCOUNT_NUMBER = re.compile(r"\d{7,}")
 
 
 def stray_cash(entries: Sequence[Entry], fates: Sequence[Fate]) -> dict[int, Entry]:
@@ -16,35 +19,44 @@ def stray_cash(entries: Sequence[Entry], fates: Sequence[Fate]) -> dict[int, Ent
     if "cash" in fates:
         return {}
     passed_over = (at for at, fate in enumerate(fates) if fate in ("note", "other table", "total"))
-    found = {at: entry for at in passed_over if (entry := _as_cash(entries[at].row))}
-    for preferred in (
-        {at: each for at, each in found.items() if is_one_of(each.name, "all_cash")},
-        {at: each for at, each in found.items() if not mentions(each.name, "available")},
-    ):
-        found = preferred or found
-    # A statement repeats its cash, and may then part it by currency under one name in one section.
+    found = {at: entry for at in passed_over if (entry := _as_cash(entries[at]))}
+    if any(_is_named(each.name, "sum_of_cash") for each in found.values()):
+        found = {at: each for at, each in found.items() if mentions(each.name, "sum_of_cash", "debts")}
+    # A file repeats its cash above and below, and a section goes on to part it by currency. Accounts have their own.
     firsts: dict[object, int] = {}
+    tables = [*accumulate(fate == "header" for fate in fates)]
     for at, each in found.items():
-        is_in_section = not says_only(each.row.cells[0], "cash", "total") and len(each.row.cells) > 3
-        firsts.setdefault(
-            each.name if is_in_section and each.row.cells[0] else (each.value, each.currency), at
-        )
+        is_in_section = each.row.cells[0] and not each.row.cells[0].startswith(each.name)
+        same = (each.value, each.currency, tables[at] * (tables[-1] > 1), each.name * bool(entries[at].about))
+        firsts.setdefault(each.name if is_in_section and not entries[at].about else same, at)
     return {at: found[at] for at in firsts.values()}
 
 
-def _as_cash(row: Row) -> Entry | None:
-    cells = [cell for cell in row.cells if cell]
+def _is_named(label: str, kind: str) -> bool:
+    """With or without a currency."""
+    return is_one_of(" ".join(word for word in re.findall(r"\w+", label) if not known_code(word)), kind)
+
+
+def _as_cash(entry: Entry) -> Entry | None:
+    def names_cash(cell: str) -> bool:
+        if entry.about == "balances":
+            return says_only(cell, "cash", "total") and not mentions(cell, "available")
+        return any(_is_named(cell, kind) for kind in ("all_cash", "sum_of_cash", "debts"))
+
+    cells = [cell for cell in entry.row.cells if cell]
     if len(cells) == 1:
         cells = [part.strip() for part in cells[0].split(":")]
-    label = next((cell for cell in cells if says_only(cell, "cash", "total")), None)
-    if label is None:
+    # Further along a row, a bare "Cash" is the type of an account or of a payment.
+    named = (cell for cell in cells if names_cash(cell) and (cell is cells[0] or entry.about or " " in cell))
+    if entry.about == "events" or not (label := next(named, "")):
         return None
     after = cells[cells.index(label) + 1 :]
-    figures = [
+    figures = {
         cell
         for cell in after
-        if (found := split_figure(cell)) and found.is_number and set(cell) & set("123456789")
-    ]
-    if len(set(figures)) != 1:
+        if (found := split_figure(cell)) and found.is_number and re.search("[1-9]", cell)
+    }
+    if len(figures) != 1 or _ACCOUNT_NUMBER.fullmatch(figure := figures.pop()):
         return None
-    return Entry(row, name=escaped(label), value=figures[0], currency=next(filter(known_code, after), ""))
+    currency = next(filter(known_code, (*after, *re.findall(r"\b[A-Z]{3}\b", label))), "")
+    return Entry(entry.row, name=escaped(label), value=figure, currency=currency)

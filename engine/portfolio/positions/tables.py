@@ -28,26 +28,50 @@ class Table:
         return [at for at, name in enumerate(self.header.cells) if heading(name).role in roles]
 
     @cached_property
-    def actions(self) -> set[str]:
-        """What its columns of types and actions say, if they speak of buying or selling. "Hold" makes it advice."""
-        for at in self.places("action", "side", "kind"):
-            cells = {row.cell(at) for row in self.rows} - {""}
-            if any(
-                says_only(cell, "buying", "order_types") or says_only(cell, "selling", "order_types")
-                for cell in cells
-            ):
-                return set() if any(is_one_of(cell, "advice") for cell in cells) else cells
-        return set()
+    def names(self) -> set[str]:
+        return {row.cell(at) for at in self.places(*NAMING) for row in self.rows} - {""}
+
+    @property
+    def is_dated(self) -> bool:
+        return any(mentions(name, "times") for name in self.header.cells)
+
+    @cached_property
+    def deals(self) -> set[str]:
+        """Of "buying" and "selling", those that its rows record."""
+        found: set[str] = set()
+        sized = [row for row in self.rows if any(map(row.cell, self.places(*SIZING)))]
+        for at in self.places("trade_type", "side", "kind", "action"):
+            cells = {row.cell(at) for row in sized}
+            # A trade has its day, and its action is never left open.
+            is_plan = not self.is_dated or "" in cells or any(is_one_of(cell, "advice") for cell in cells)
+            if not (is_plan and at in self.places("action")):
+                found |= {
+                    kind
+                    for kind in ("buying", "selling")
+                    for cell in cells
+                    if says_only(cell, kind, "order_types")
+                }
+        return found
 
     @property
     def lists_trades(self) -> bool:
-        return "trade" in self.roles or bool(self.actions)
+        """Undated purchases are open positions."""
+        return "trade" in self.roles or "selling" in self.deals or (bool(self.deals) and self.is_dated)
 
     @property
     def lists_only_purchases(self) -> bool:
         """As a list of lots does. A history of an account also has the amounts paid."""
-        bought = all(says_only(cell, "buying", "order_types") for cell in self.actions)
-        return bought and not self.roles & {"trade", "either"}
+        return self.deals == {"buying"} and not self.roles & {"trade", "either"}
+
+    @property
+    def lists_events(self) -> bool:
+        return self.lists_trades or is_one_of(self.title, "events") or is_one_of(self.title, "dividends")
+
+    @property
+    def lists_balances(self) -> bool:
+        return bool(self.roles & {"value", "either"}) and not (
+            self.lists_events or self.is_dated or self.is_section
+        )
 
 
 def tables_of(grid: Grid) -> list[Table]:
@@ -68,8 +92,14 @@ def with_holdings(grid: Grid, tables: Sequence[Table]) -> list[Table]:
     sized = [each for each in sized if each.roles & set(NAMING)] or sized
     sized = [each for each in sized if each.is_section and mentions(each.title, "holdings")] or sized
     found = [each for each in sized if not each.lists_trades]
-    headers = {each.header.cells for each in found if not is_one_of(each.title, "events")}
-    found = [each for each in found if each.header.cells in headers or not headers]
+    if plain := [each for each in found if not each.lists_events]:
+        headers, names = {each.header.cells for each in plain}, set().union(*(each.names for each in plain))
+        found = [
+            each
+            for each in found
+            if each.header.cells in headers
+            or (is_one_of(each.title, "dividends") and not (each.is_dated or each.names <= names))
+        ]
     if not found and len(sized) == 1 and sized[0].lists_only_purchases:
         found = sized
     if not found and any(each.lists_trades for each in tables):
@@ -81,11 +111,12 @@ def with_holdings(grid: Grid, tables: Sequence[Table]) -> list[Table]:
         raise unknown_columns(grid, tables[0].header)
     for each in tables:
         speaks_of_units = any(mentions(name, "counts") for name in each.header.cells)
-        is_other = each.is_section or each.lists_trades or is_one_of(each.title, "events")
+        is_other = each.is_section or each.lists_events
         if each.roles & set(NAMING) and not each.roles & set(SIZING) and speaks_of_units and not is_other:
             raise unknown_columns(grid, each.header)
     for each in found:
-        _require_one_date(grid, each)
+        if not each.deals:
+            _require_one_date(grid, each)
     return found
 
 

@@ -13,6 +13,7 @@ from engine.portfolio.positions.entries import TICKER, Line
 from engine.portfolio.positions.grid import Grid
 from engine.portfolio.positions.vocabulary import is_one_of, mentions, says_only
 
+_MOST_SUMMED = 1000
 _DATE = re.compile(r"\d{1,4}([-/.])\d{1,2}\1\d{1,4}")
 
 
@@ -37,7 +38,9 @@ def is_total(line: Line, above: Sequence[Line], is_last: bool) -> bool:
     if len(entry.labels) > 1 and not (is_one_of(entry.labels[0], "total") and lacks_units):
         return False
     by_units = line.value is None or (is_bare and line.units is not None)
-    sums = list(accumulate((each.units if by_units else each.size) or 0 for each in reversed(above)))
+    sums = list(
+        accumulate((each.units if by_units else each.size) or 0 for each in reversed(above[-_MOST_SUMMED:]))
+    )
     # Equal to the one row above, a fund named Total Bond is still a fund.
     of_one = lacks_units or is_bare or mentions(label, "cash") or _names_the_row_above(line, above)
     sums = sums if of_one or not any(map(str.isalpha, entry.row.text)) else sums[1:]
@@ -59,10 +62,20 @@ def _agree(one: float, other: float) -> bool:
 def repeated_rows(lines: Sequence[Line], fates: Sequence[Fate]) -> dict[int, Fate]:
     """The true fates of rows that look like holdings or cash, by their places."""
     found = _lots(lines, fates) | _summaries(lines, fates) | _leading_subtotals(lines, fates)
-    cash = {at: " ".join(lines[at].entry.labels) for at, fate in enumerate(fates) if fate == "cash"}
-    views = [at for at, label in cash.items() if mentions(label, "available")]
-    if any(is_one_of(label, "all_cash") for label in cash.values()):
-        found |= dict.fromkeys(views, "part")
+    cash = {at: lines[at] for at, fate in enumerate(fates) if fate == "cash"}
+    wholes = {
+        line.entry.currency: line.size or 0
+        for line in cash.values()
+        if is_one_of(" ".join(line.entry.labels), "all_cash")
+    }
+    for at, line in cash.items():
+        whole = wholes.get(line.entry.currency)
+        if (
+            whole is not None
+            and mentions(" ".join(line.entry.labels), "available")
+            and (line.size or 0) <= whole
+        ):
+            found[at] = "part"
     return found
 
 
@@ -89,19 +102,13 @@ def _summaries(lines: Sequence[Line], fates: Sequence[Fate]) -> dict[int, Fate]:
         places = list(run)
         if not name or len(places) == 1:
             continue
-        marked = [
-            at
-            for at in places
-            if any(_marks_a_sum(cell) for cell in lines[at].entry.row.cells if cell != name)
-        ]
+        marks = ("total", "summary", "several")[: len(places)]  # One lot of two may have various dates.
+        cells = {at: set(lines[at].entry.row.cells) - {name} for at in places}
+        marked = [at for at in places if any(is_one_of(cell, mark) for cell in cells[at] for mark in marks)]
         others = sorted(set(places) - set(marked))
         if marked and others and _agree(_units(lines, marked), _units(lines, others)):
             found |= dict.fromkeys(marked, "total")
     return found
-
-
-def _marks_a_sum(cell: str) -> bool:
-    return is_one_of(cell, "total") or is_one_of(cell, "summary")
 
 
 def _units(lines: Sequence[Line], places: Sequence[int]) -> float:
@@ -119,7 +126,8 @@ def _leading_subtotals(lines: Sequence[Line], fates: Sequence[Fate]) -> dict[int
         below = accumulate(line.value or 0 for line in lines[at + 1 :])
         return any(_agree(total, lines[at].value or 0) for total in below)
 
-    found = [at for at in headings("sections", "holding") if not TICKER.fullmatch(lines[at].entry.symbol)]
+    # Among plain amounts, "Bonds" is a holding like any other.
+    found = [at for at in headings("sections", "holding") if lines[at + 1].units]
     return dict.fromkeys(found and found + headings("cash", "cash"), "total")
 
 

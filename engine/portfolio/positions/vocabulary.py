@@ -26,7 +26,7 @@ class Heading:
     """What a column's name says. Of one role, the lowest `rank` is read. `sign` is its currency, as written."""
 
     role: str = ""
-    rank: int = 0
+    rank: float = 0
     sign: str = ""
     scale: float = 1
 
@@ -42,7 +42,8 @@ def heading(name: str) -> Heading:
             if (scaled := _SCALED.fullmatch(found[2])) and (not scaled[1] or currencies_signed(scaled[1])):
                 return Heading(*meaning, scaled[1], 1e6 if scaled[2][0] in "mM" else 1e3)
             if pattern is _REMARK:
-                return Heading() if mentions(found[2], "past") else Heading(*meaning)
+                # "Shares" comes before "Shares (target)".
+                return Heading() if mentions(found[2], "past") else Heading(meaning[0], meaning[1] + 0.5)
     role, rank = _COLUMNS.get(name) or ("", 0)
     # "Security #" numbers the rows, where "Security" would name them.
     return Heading() if role == "name" and name.endswith("#") else Heading(role, rank)

@@ -154,6 +154,26 @@ def test_typed_lists(text, expected):
             "symbol,units|A,5||account,currency,balance|Savings,EUR,6|Checking,EUR,4",
             {"A": 5, "Cash EUR": "10 EUR"},
         ),
+        ("Cash Account,12345|Net deposits,900|Total cash and investments,50||code,units|A,5", {"A": 5}),
+        ("Account type,Cash,123|Cash,12345678||code,units|A,5", {"A": 5}),
+        ("code,units|A,5||date,description,action,units,amount|2024-01-02,Cash,Buy,1,900", {"A": 5}),
+        ("Cash EUR,10|Cash USD,10||code,units|A,5", {"Cash EUR": "10 EUR", "Cash USD": "10 USD", "A": 5}),
+        ("Cash EUR,10|Cash USD,5|Total cash,14||code,units|A,5", {"Cash": "14", "A": 5}),
+        ("Total cash: 7|code,units|A,5||Total cash: 7|code,units|B,1", {"Cash": "14", "A": 5, "B": 1}),
+        ("name,value,currency|Cash,5,USD|Cash available,4,EUR", {"Cash USD": "5 USD", "Cash EUR": "4 EUR"}),
+        ("Cash: 200|Margin loan: 900|code,units|A,5", {"Cash": "-700", "A": 5}),
+        ("symbol,units,price|A,50,+1.2%", {"A": 50}),
+        # Sums by chance, and columns that only look like those of trades or like twins.
+        ("name,value|A,50|Bonds,10|Cash,10", {"A": "50", "Bonds": "10", "Cash": "10"}),
+        ("symbol,acquired,units|A,Various,50|A,2021-01-04,50", {"A": 100}),
+        ("symbol,units,action|A,3,Sell|B,2,Buy", {"A": 3, "B": 2}),
+        ("symbol,direction,units|A,Buy,3||fund,units,value|B,2,20", {"A": 3, "B": 2}),
+        (
+            "date,action,symbol,units|2024-01-02,Buy,A,1|2024-01-02,Buy,B,1|2024-02-02,Buy,A,1|2024-02-02,Buy,B,1",
+            {"A": 2, "B": 2},
+        ),
+        ("Growth|symbol,units|A,5||Dividends|symbol,units,yield|B,2,3%", {"A": 5, "B": 2}),
+        ("symbol,shares (target),shares|A,9,5|End Of Report", {"A": 5}),
         # Tables that are about the holdings, but list none.
         ("symbol,units|A,5||Open orders|symbol,action,units|A,Sell,5", {"A": 5}),
         ("symbol,units|A,5||Dividends|symbol,paid,units|A,2024-01-02,5", {"A": 5}),
@@ -168,7 +188,7 @@ def test_typed_lists(text, expected):
             {"Cash": "9", "A": 5},
         ),
         # What is no plain share.
-        ("symbol,units,type|A,50,Stock|A,2,Option", {"A": 50, "A Option": 2}),
+        ("symbol,units,price,value,type|A,50,9,450,Stock|A,2,3,600,Option", {"A": 50, "A Option": 200}),
         ("name;Stück/Nominale;Kurs|Bund;10.000,00;98,50 %", {"Bund": 100}),
         # Which column is which.
         ("symbol,shares (ISA),shares (SIPP),total shares|A,3,2,5", {"A": 5}),
@@ -256,7 +276,7 @@ def test_an_ambiguous_number_names_its_line_and_can_be_settled(text):
         ("symbol,buy/sell,units|A,Sell,5", "trades, not holdings"),
         ("date,action,symbol,quantity|2024-01-02,Market buy,A,5|2024-02-02,Market sell,A,2", "trades, not"),
         ("symbol,side,qty|A,BUY,5|A,SELL,2", "trades, not"),
-        ("action,symbol,quantity,amount|Buy,A,5,-50", "trades, not"),
+        ("date,action,symbol,quantity,amount|2024-01-02,Buy,A,5,-50", "trades, not"),
         (
             "date,symbol,units|2024-01-31,A,5|2024-01-31,B,1|2024-02-29,A,5|2024-02-29,B,2",
             "the same holdings on",
@@ -334,11 +354,9 @@ def test_a_price_a_hundred_times_too_large_for_its_value_is_in_pence():
     ("row", "home", "units", "currency"),
     [
         ("1000,72.5,£725.00,", "", 1000, "GBX"),
-        ("1000,72.5,725.00,", "GBP", 1000, "GBX"),
         ("10000,98.5,9850.00,USD", "", 100, "USD"),
-        ("10000,98.5,10020.00,", "EUR", 100, ""),
+        ("10000,$98.5,$10020.00,", "EUR", 100, "USD"),
         ("50000,21000,105000,JPY", "JPY", 5, "JPY"),
-        ("2,3.5,$700.00,", "USD", 200, ""),
         ("100,2500,2480.00,JPY", "USD", 100, "JPY"),
         ("100,2500,$2480.00,JPY", "JPY", 100, "JPY"),
     ],
@@ -352,6 +370,16 @@ def test_units_times_price_make_the_rows_own_value(row, home, units, currency):
     )
 
 
-def test_pence_cannot_be_told_from_per_cent_without_a_currency():
-    with pytest.raises(InputError, match="100 times its value"):
-        read_holdings("Symbol,Quantity,Price,Value\nX,1000,72.5,725.00\n")
+@pytest.mark.parametrize(
+    ("row", "home", "units", "price"),
+    [
+        ("1000,72.5,725", "", 1000, 0.725),
+        ("50,200,960000", "INR", 50, 19_200),
+        ("0.5,$950,$47500", "USD", 0.5, 95_000),
+    ],
+)
+def test_where_a_factor_of_100_may_have_other_causes_the_units_stay_and_the_value_is_the_check(
+    row, home, units, price
+):
+    (position,) = read_holdings(f"Symbol,Quantity,Price,Value\nX,{row}\n", home=home).positions
+    assert (position.units, position.stated_price) == (units, pytest.approx(price))

@@ -67,6 +67,8 @@ def test_what_a_file_says_of_its_currency(name, symbol, title, currency, is_rate
         ("VOD.L", "GBp", "GBP", 0, "GBX"),
         ("VOD.L", "GBP", "", 1.1, "GBX"),
         ("VUSA.L", "", "GBP", 95, "GBP"),
+        ("CSPX.L", "", "USD", 95, "USD"),
+        ("VOD.L", "", "USD", 1.3, "GBX or USD"),
         ("NPN.JO", "", "ZAR", 0, "ZAC or ZAR"),
         ("TEVA.TA", "", "ILS", 1.0, "ILA"),
     ],
@@ -83,7 +85,8 @@ def test_pence_are_told_from_pounds_or_asked_about(series, in_file, in_table, pr
         ("SAP.DE", "SAP", "EUR", "EUR"),
         ("SAP.DE", "SAP", "USD", "EUR or USD"),
         ("VOD.L", "VOD", "USD", "GBX or USD"),
-        ("CSPX.L", "CSPX.L", "USD", "USD"),
+        ("CSPX.L", "CSPX.L", "USD", "GBX or USD"),
+        ("SAP.DE", "SAP.DE", "USD", "EUR or USD"),
         ("7203.T", "Toyota", "", "JPY"),
     ],
 )

@@ -176,3 +176,8 @@ def test_a_rate_or_price_with_one_row_takes_the_volatility_of_its_own_kind():
     assert 0.005 < abroad.currency_share < 0.12
     beside_a_fund = prepare([asset(FUND[:1000]), Asset("New", 10, bars(np.array([100.0])))]).now
     assert beside_a_fund.holdings[1].volatility == pytest.approx(0.25, abs=0.05)
+
+
+def test_a_mostly_weekly_portfolio_has_no_record_for_a_day():
+    risk = prepare([asset(share(1)[4::5], 800, DAYS[4::5]), asset(share(2), 200)]).assess().risk
+    assert (risk.horizons["1d"].held.outcomes, risk.horizons["1w"].held.outcomes > 100) == (0, True)

@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from engine.portfolio.owned import Holding
@@ -27,7 +28,7 @@ def asked(desk, id):
     [
         ("Acme", "Close", "EUR", "EUR"),
         ("Acme", "Close (USD)", "EUR", "USD"),
-        ("CSPX.L", "Close", "USD", "USD"),
+        ("CSPX.L", "Close", "USD", ""),
         ("VOD.L", "Close", "GBP", ""),
     ],
 )
@@ -104,3 +105,17 @@ def test_a_split_is_followed_into_a_series_opened_in_anothers_place(desk):
     desk.set_currencies({again: "GBP"})
     desk.request(id)
     assert desk.asked(id) == [(10, 20)]
+
+
+def test_a_series_opened_later_that_is_a_hundred_times_the_tables_price_is_left_out(desk):
+    id = desk.hold(Holding("Acme", 10, currency="USD", stated_price=PRICE / 100)).id
+    desk.watch(ACME)
+    assert "out about 100 times" in desk.request(id).left_out[0].reason
+
+
+def test_a_tables_price_that_fitted_once_is_not_held_against_later_ones(desk):
+    series = desk.watch(ACME)
+    id = desk.hold(Holding("Acme", 10, series, currency="USD", stated_price=PRICE)).id
+    desk.request(id)
+    desk.update(series, download(close := WALK * np.append(np.ones(300), np.geomspace(1, 100, 600))))
+    assert desk.worth(id) == pytest.approx(10 * close[-1])
