@@ -50,13 +50,13 @@ def _as_cash(entry: Entry) -> Entry | None:
     named = (cell for cell in cells if names_cash(cell) and (cell is cells[0] or entry.about or " " in cell))
     if entry.about == "events" or not (label := next(named, "")):
         return None
-    after = cells[cells.index(label) + 1 :]
+    others = cells if entry.about else cells[cells.index(label) + 1 :]
     figures = {
         cell
-        for cell in after
+        for cell in others
         if (found := split_figure(cell)) and found.is_number and re.search("[1-9]", cell)
     }
     if len(figures) != 1 or _ACCOUNT_NUMBER.fullmatch(figure := figures.pop()):
         return None
-    currency = next(filter(known_code, (*after, *re.findall(r"\b[A-Z]{3}\b", label))), "")
+    currency = next(filter(known_code, (*others, *re.findall(r"\b[A-Z]{3}\b", label))), "")
     return Entry(entry.row, name=escaped(label), value=figure, currency=currency)

@@ -97,13 +97,13 @@ def _summaries(lines: Sequence[Line], fates: Sequence[Fate]) -> dict[int, Fate]:
     """The sum alone would not do, since lots of 10, 10 and 20 are common."""
     found: dict[int, Fate] = {}
     for name, run in groupby(
-        range(len(lines)), lambda at: fates[at] == "holding" and lines[at].entry.labels[0]
+        range(len(lines)), lambda at: fates[at] == "holding" and folded(lines[at].entry.labels[0])
     ):
         places = list(run)
         if not name or len(places) == 1:
             continue
         marks = ("total", "summary", "several")[: len(places)]  # One lot of two may have various dates.
-        cells = {at: set(lines[at].entry.row.cells) - {name} for at in places}
+        cells = {at: set(map(folded, lines[at].entry.row.cells)) - {name} for at in places}
         marked = [at for at in places if any(is_one_of(cell, mark) for cell in cells[at] for mark in marks)]
         others = sorted(set(places) - set(marked))
         if marked and others and _agree(_units(lines, marked), _units(lines, others)):
@@ -139,11 +139,15 @@ def require_totals_agree(grid: Grid, lines: Sequence[Line], fates: Sequence[Fate
             since.append(line)
         elif fate in ("total", "header"):
             excess = sum(each.value or 0 for each in since) - (line.value or 0)
-            for name, run in groupby(since if line.value else (), lambda each: each.entry.labels[:1]):
-                values = [each.value or 0 for each in run]
+            for _, run in groupby(
+                since if line.value else (), lambda each: folded("".join(each.entry.labels[:1]))
+            ):
+                rows = list(run)
+                values = [each.value or 0 for each in rows]
                 if len(values) > 1 and excess > 0 and _agree(2 * excess, sum(values)):
                     raise InputError(
                         f"The total on {grid.place(line.entry.row.line)} counts half of what the rows of "
-                        f"{quote(''.join(name))} add up to. If one of them sums up the others, delete it."
+                        f"{quote(''.join(rows[0].entry.labels[:1]))} add up to. "
+                        "If one of them sums up the others, delete it."
                     )
             since = []

@@ -163,6 +163,8 @@ def test_typed_lists(text, expected):
         ("name,value,currency|Cash,5,USD|Cash available,4,EUR", {"Cash USD": "5 USD", "Cash EUR": "4 EUR"}),
         ("Cash: 200|Margin loan: 900|code,units|A,5", {"Cash": "-700", "A": 5}),
         ("symbol,units,price|A,50,+1.2%", {"A": 50}),
+        ("symbol,units|A,5||balance,currency,account|6,EUR,Savings", {"A": 5, "Cash EUR": "6 EUR"}),
+        ("symbol,acquired,units|aaa,Multiple,5|AAA,2021-01-04,3|AAA,2021-02-04,2", {"AAA": 5}),
         # Sums by chance, and columns that only look like those of trades or like twins.
         ("name,value|A,50|Bonds,10|Cash,10", {"A": "50", "Bonds": "10", "Cash": "10"}),
         ("symbol,acquired,units|A,Various,50|A,2021-01-04,50", {"A": 100}),
