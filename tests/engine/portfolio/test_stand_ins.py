@@ -181,3 +181,18 @@ def test_a_rate_or_price_with_one_row_takes_the_volatility_of_its_own_kind():
 def test_a_mostly_weekly_portfolio_has_no_record_for_a_day():
     risk = prepare([asset(share(1)[4::5], 800, DAYS[4::5]), asset(share(2), 200)]).assess().risk
     assert (risk.horizons["1d"].held.outcomes, risk.horizons["1w"].held.outcomes > 100) == (0, True)
+
+
+@pytest.mark.parametrize("rows", [np.arange(4, 1000, 5), month_ends(DAYS)], ids=["weekly", "monthly"])
+@pytest.mark.parametrize("count", [700, 703, 712])
+def test_a_slower_holdings_later_rows_change_nothing_said_before(rows, count):
+    def histories(known):
+        slow = rows[rows < known]
+        held = [asset(share(1)[slow], 800, DAYS[slow]), asset(share(2)[:known], 200, DAYS[:known])]
+        return [each.history for each in prepare(held).assess().risk.horizons.values()]
+
+    for then, now in zip(histories(count), histories(1000), strict=True):
+        said = len(then.made)
+        assert said > 50 and (then.made == now.made[:said]).all()
+        for name in ("ranges", "dips"):
+            np.testing.assert_allclose(getattr(then, name), getattr(now, name)[:said], rtol=1e-9)
