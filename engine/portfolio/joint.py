@@ -9,7 +9,7 @@ from math import isfinite
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Times
+from engine.arrays import Flags, Floats
 from engine.errors import InputError
 from engine.market import clock
 from engine.market.bars import Bars
@@ -22,7 +22,6 @@ from engine.portfolio.money import in_money, no_risk, with_history, with_unseen
 from engine.portfolio.panel import Legs, Panel, panel_of
 from engine.portfolio.results import Coverage, HoldingRisk, JointRisk, PortfolioRisk, WhatIf
 from engine.portfolio.stress import replays
-from engine.risk.horizons import Horizon
 
 
 def prepare(assets: Sequence[Asset], to: date | None = None) -> "Portfolio":
@@ -70,15 +69,9 @@ class Portfolio:
         periods = np.array(
             [next(leg.period for leg in legs if leg) for legs in compress(self._legs, self._moving)]
         )
-
-        def real_days(horizon: Horizon) -> Times:
-            """A record made of stand-ins, or of days between a weekly price's rows, would be a record of nothing."""
-            return days[
-                (np.abs(weights) * (periods <= max(horizon.days, periods.min()))) @ panel.real
-                > np.abs(weights).sum() / 2
-            ]
-
-        risk = with_history(now.risk, in_money(past, now.value, invested), real_days)
+        risk = with_history(
+            now.risk, in_money(past, now.value, invested), panel.days_to_score(weights, periods)
+        )
         prices = panel.expected.prices
         return PortfolioRisk(
             **vars(replace(now, risk=risk)),

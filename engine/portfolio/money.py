@@ -1,6 +1,6 @@
 """From the risk of the invested part, for a worth of 1, to that of the whole portfolio in money."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import replace
 from statistics import NormalDist
 
@@ -9,7 +9,7 @@ import numpy as np
 from engine.arrays import Times
 from engine.market.calendar import DAY
 from engine.portfolio.mix import HISTORY_PRICES
-from engine.risk.horizons import HORIZONS, Horizon, horizon_date
+from engine.risk.horizons import HORIZONS, horizon_date
 from engine.risk.pooled import shipped
 from engine.risk.quantiles import BOUNDS, CHANCES, DIPS, MEDIAN, chance_above
 from engine.risk.record import History, record_of
@@ -37,13 +37,13 @@ def with_unseen(risk: Risk, variance: float) -> Risk:
     return replace(risk, horizons=horizons)
 
 
-def with_history(risk: Risk, past: Risk, real_days: Callable[[Horizon], Times]) -> Risk:
+def with_history(risk: Risk, past: Risk, real_days: Mapping[str, Times]) -> Risk:
     """With the history of `past`. Its record counts only entries from one of a horizon's `real_days` to another."""
     horizons = {}
     for name, each in risk.horizons.items():
         history = past.horizons[name].history
         assert history is not None
-        days = real_days(next(horizon for horizon in HORIZONS if horizon.name == name))
+        days = real_days[name]
         real = np.isin(history.made, days) & np.isin(history.dates, days)
         counted = History(*(values[real] for values in vars(history).values()))
         horizons[name] = replace(each, history=history, held=record_of(counted, shipped().fitted_to))

@@ -6,14 +6,14 @@ from functools import cached_property
 
 import numpy as np
 
-from engine.arrays import Flags, Floats, Integers
+from engine.arrays import Flags, Floats, Integers, Times
 from engine.errors import InputError
 from engine.portfolio import stand_ins
 from engine.portfolio.alignment import Aligned, align
 from engine.portfolio.assets import Quotes
 from engine.portfolio.covariance import shrunk_correlations, standardised
 from engine.portfolio.mix import Paths
-from engine.risk.horizons import YEAR, row_horizon
+from engine.risk.horizons import HORIZONS, YEAR, row_horizon
 from engine.risk.track import FEWEST_ROWS
 
 Legs = tuple[Quotes | None, Quotes | None]
@@ -82,6 +82,17 @@ class Panel:
 
     def arrivals(self, weights: Floats) -> Floats:
         return stand_ins.arrivals(self.aligned, self._known, self._exposure(weights))
+
+    def days_to_score(self, weights: Floats, periods: Floats) -> dict[str, Times]:
+        """By horizon, those on which over half of the money had real prices, with rows no further apart than it.
+
+        A record made of stand-ins, or of days between a weekly price's rows, would be a record of nothing.
+        """
+        money, days = np.abs(weights), {}
+        for horizon in HORIZONS:
+            is_brisk = periods <= max(horizon.days, periods.min())
+            days[horizon.name] = self.aligned.days[(money * is_brisk) @ self.real > money.sum() / 2]
+        return days
 
     def unseen_variance(self, weights: Floats) -> float:
         """Of the mix's log return, from the moves since each series' last close."""

@@ -41,6 +41,11 @@ class PriceCurrency:
     by_exchange: bool = False
     """Only a symbol such as SAP.DE gives the code."""
 
+    @property
+    def likeliest(self) -> str:
+        """The code, or else the first of the rivals. Empty where nothing says."""
+        return self.rivals[0] if self.rivals else self.code
+
 
 def price_currency(
     name: str, origin: Origin, claim: Claim, home: str, close: Callable[[], float]

@@ -65,19 +65,22 @@ class OpenedPortfolio:
 
 
 def open_portfolio(files: PortfolioFiles, progress: Progress) -> OpenedPortfolio:
-    listing, reading = progress.split(1, 1)
+    listing, reading, checking = progress.split(2, 1, 1)
     listing.report(0, "Reading prices")
     is_ledger = is_performance_file(files.holdings)
     table, home = _read_ledger(files, listing.muted()) if is_ledger else _read_table(files)
     positions, answers = table.positions, files.choices.changed(sheet=None, encoding=None)
     matches, offers = _pair(files, positions, answers, listing.muted())
-    prices = [_read(each, offer) if offer else None for each, offer in zip(positions, offers, strict=True)]
+    prices: list[PriceSeries | None] = []
+    for position, offer in zip(positions, offers, strict=True):
+        reading.report(len(prices) / len(positions), f"Reading {position.title}")
+        prices.append(_read(position, offer) if offer else None)
     currencies = settle_currencies(positions, prices, home, files.priced_in)
     market = _Market(files, home := currencies.home, answers)
     market.require_rates(positions, currencies.codes)
     holdings, unanswered = [], []
     for done, (position, series, code) in enumerate(zip(positions, prices, currencies.codes, strict=True)):
-        reading.report(done / len(positions), f"Checking {position.title}")
+        checking.report(done / len(positions), f"Checking {position.title}")
         try:
             holdings.append(market.priced(position, series, code))
         except UnansweredJumps as question:

@@ -213,10 +213,13 @@ class Portfolios:
         pairs = zip(positions, quotes.matches(positions), strict=True)
         return [proposal(position, match, home, quotes) for position, match in pairs]
 
-    def proposed_with(self, position: Position, series_id: int | None, home: str) -> Proposal:
-        """A position with the series that the user has chosen for it, or with none."""
-        match = Match(position.title, "chosen" if series_id else "missing", series_id)
-        return proposal(position, match, home, WorkspaceQuotes(self.workspace))
+    def proposed_with(self, pairs: Iterable[tuple[Position, int | None]], home: str) -> list[Proposal]:
+        """Positions, each with the series that the user has chosen for it, or with none."""
+        quotes = WorkspaceQuotes(self.workspace)
+        return [
+            proposal(position, Match(position.title, "chosen" if id else "missing", id), home, quotes)
+            for position, id in pairs
+        ]
 
     def remember(self, name: str, series_id: int) -> None:
         """From now on a holding of this name, symbol or ISIN is paired with that series."""
@@ -286,7 +289,7 @@ class Portfolios:
         quotes = WorkspaceQuotes(self.workspace)
         found = {id: quotes.currency(id, "") for id in names if amounts.get(id, 0) not in untyped}
         # Pounds say what the amount is in, and leave open whether the prices are in pence.
-        codes = {id: each.code or whole_currency((*each.rivals, "")[0])[0] for id, each in found.items()}
+        codes = {id: each.code or whole_currency(each.likeliest)[0] for id, each in found.items()}
         return tuple(Holding(names[id], series_id=id, currency=codes[id], amount=amounts[id]) for id in found)
 
     def _kept(self, id: int) -> tuple[int, Kept]:

@@ -14,6 +14,7 @@ from engine.market.labels import folded
 from engine.portfolio.owned import Holding, Owned
 from engine.presentation.formats import format_value, sentence
 from engine.presentation.sections import Column, Table
+from engine.watchlist.questions import CurrencyQuestion
 from gui.portfolio import edits
 from gui.portfolio.choices import AS_CASH, CurrencyMenu, currencies, series_choices
 from gui.portfolio.currency_dialog import what_is_asked
@@ -169,7 +170,7 @@ class HoldingsEditor(QWidget):
             lacks = {each.lacks for each in valuation.request.left_out} if valuation else set()
             for each, lack in zip(self.left_out.buttons, ("prices", "rate"), strict=True):
                 each.setVisible(lack in lacks)
-        self._point_out_currency()
+        self._point_out_currency(self._portfolios.currency_question(self._chosen() or 0))
         self._enable()
 
     def _what_is_left_out(self) -> str:
@@ -260,11 +261,11 @@ class HoldingsEditor(QWidget):
             if not chosen or (question and question.rivals):  # A name without prices gets theirs.
                 self.currency.setCurrentIndex(-1)
             self.measure.setEnabled(chosen != AS_CASH)
-            self._point_out_currency()
+            self._point_out_currency(question)
 
-    def _point_out_currency(self) -> None:
+    def _point_out_currency(self, question: CurrencyQuestion | None) -> None:
         text = ""
-        if question := self._portfolios.currency_question(self._chosen() or 0):
+        if question:
             close = f"The last close is {format_value(question.close, 'price')}." * bool(question.rivals)
             advice = f"{'Choose' if question.rivals else 'Check'} “priced in” before you add it."
             text = sentence(what_is_asked([question]), question.doubt, close, advice)
@@ -308,8 +309,7 @@ class HoldingsEditor(QWidget):
                 holding = replace(old, name=value.strip() or old.name)
             elif part == SERIES:
                 # What was said of one series' prices says nothing of another's.
-                holding = replace(old, currency="") if old.series_id else old
-                holding = replace(holding, series_id=value)
+                holding = replace(old, series_id=value, currency="" if old.series_id else old.currency)
                 pairs = {} if old.series_id else {old.name: value}
             elif part == CURRENCY:
                 holding, codes = replace(old, currency=value), {old.series_id: value} if old.series_id else {}

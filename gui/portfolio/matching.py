@@ -230,29 +230,32 @@ class MatchingDialog(QDialog):
         """A table that names no currency at all is most likely in its owner's."""
         if not self._home_chosen:
             self.home.show_code(self.unnamed.code)
-        # A row's price can show that its series is in pence, but only beside pounds.
-        for place, position in enumerate(self._table.positions):
-            if not position.currency and position.stated_price:
-                self._propose(place, self._chosen[place])
+        # What a row's price shows about its series depends on the currency that it is in.
+        positions = enumerate(self._table.positions)
+        self._propose([place for place, each in positions if each.stated_price and not each.currency])
         self._fill()
 
     def _choose_home(self) -> None:
         self._home_chosen = True
 
-    def _propose(self, place: int, chosen: int) -> None:
-        if not (position := self._table.positions[place]).cash:
-            with suppress(InputError):  # The valuation says why the series cannot be used.
-                found = self._store.proposed_with(position, chosen if chosen > 0 else None, self.unnamed.code)
-                self._proposals[place] = replace(
-                    found, how=self._proposals[place].how, candidates=self._proposals[place].candidates
-                )
+    def _propose(self, places: Sequence[int]) -> None:
+        """All at once, since each call lists the workspace's series."""
+        positions = self._table.positions
+        places = [place for place in places if not positions[place].cash]
+        pairs = [
+            (positions[place], self._chosen[place] if self._chosen[place] > 0 else None) for place in places
+        ]
+        with suppress(InputError):  # The valuation says why a series cannot be used.
+            for place, found in zip(places, self._store.proposed_with(pairs, self.unnamed.code), strict=True):
+                first = self._proposals[place]
+                self._proposals[place] = replace(found, how=first.how, candidates=first.candidates)
 
     def _correct(self, at: int, part: int, value: Any) -> None:
         place = self._table.rows[at].position
         assert place is not None
         if part == SERIES:
             self._chosen[place] = value
-            self._propose(place, value)
+            self._propose([place])
         else:
             self._codes[place] = value
         self._fill()

@@ -140,7 +140,7 @@ def _home_currency(found: _Reading, usual: str) -> str:
         [found.table.valued_in],
         [each.currency for each in positions],
         [each.currency for each in positions if each.cash],
-        [each.priced_in.code or (*each.priced_in.rivals, "")[0] for each in found.proposals],
+        [each.priced_in.likeliest for each in found.proposals],
     ):
         if len(codes := {whole_currency(code)[0] for code in named if code}) == 1:
             return codes.pop()

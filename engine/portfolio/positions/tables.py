@@ -39,7 +39,8 @@ class Table:
     def deals(self) -> set[str]:
         """Of "buying" and "selling", those that its rows record."""
         found: set[str] = set()
-        sized = [row for row in self.rows if any(map(row.cell, self.places(*SIZING)))]
+        sizes = self.places(*SIZING)
+        sized = [row for row in self.rows if any(map(row.cell, sizes))]
         for at in self.places("trade_type", "side", "kind", "action"):
             cells = {row.cell(at) for row in sized}
             # A trade has its day, and its action is never left open.
